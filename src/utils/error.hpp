@@ -1,0 +1,36 @@
+// What the library throws. A call that throws leaves its operands as they were.
+#pragma once
+
+#include <stdexcept>
+
+namespace krylith {
+
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Sizes, backends, arrays or options that do not fit the call.
+struct InvalidArgument : Error {
+  using Error::Error;
+};
+
+/// A file that cannot be opened, read as a matrix or written. The message starts with "name:line:".
+struct FileError : Error {
+  using Error::Error;
+};
+
+/// A conversion whose result would be mostly padding.
+struct ConversionRefused : Error {
+  using Error::Error;
+};
+
+/// A backend that is missing or has failed.
+struct BackendError : Error {
+  using Error::Error;
+};
+
+struct OutOfMemory : Error {
+  using Error::Error;
+};
+
+}  // namespace krylith
