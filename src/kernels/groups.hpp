@@ -1,0 +1,23 @@
+// The one list of kernels. Each group is defined in the header of its name and compiled on its own,
+// so that editing a kernel rebuilds only its group. src/CMakeLists.txt reads the names from here.
+#pragma once
+
+namespace krylith::kernels {
+
+struct VectorKernels;
+struct PatternKernels;
+struct ConversionKernels;
+struct ProductKernels;
+struct KrylovKernels;
+
+/// Calls visit.operator()<Group>() for each group.
+template <class Visit>
+void for_each_group(Visit visit) {
+  visit.template operator()<VectorKernels>();
+  visit.template operator()<PatternKernels>();
+  visit.template operator()<ConversionKernels>();
+  visit.template operator()<ProductKernels>();
+  visit.template operator()<KrylovKernels>();
+}
+
+}  // namespace krylith::kernels

@@ -1,0 +1,34 @@
+// The kernels of the Krylov methods and of the Jacobi preconditioner.
+#pragma once
+
+#include "krylith/kernels/krylov/bicgstab.hpp"
+#include "krylith/kernels/krylov/cg.hpp"
+#include "krylith/kernels/krylov/gmres.hpp"
+
+namespace krylith::kernels {
+
+/// Inverts a diagonal in place. Counts the entries with a positive and a negative real part, and those
+/// with no inverse; these take their row's weight, or 1 if there are no weights.
+template <class T>
+struct InvertDiagonal {
+  using Sum = Sums<Count, 3>;
+  Out<T> diagonal;
+  In<Real<T>> weights;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count i, Sum& counts) const {
+    const Native<T> inverse = guarded_ratio<Native<T>>(Real<T>{1}, diagonal[i]);
+    const bool missing = inverse == Native<T>{};
+    counts += {{real_part(inverse) > 0, real_part(inverse) < 0, missing}};
+    diagonal[i] = missing ? Native<T>(weights ? weights[i] : Real<T>{1}) : inverse;
+  }
+};
+
+template <class T>
+using KrylovKernelsOf = List<NormaliseResidual<T>, CgDirection<T>, CgResidual<T>, BicgstabDirection<T>,
+                             BicgstabHalfStep<T>, BicgstabFullStep<T>, GmresProject<T>, GmresCorrect<T>,
+                             GmresExtend<T>, SubtractCombination<T>, InvertDiagonal<T>>;
+
+struct KrylovKernels : ForEachScalar<KrylovKernelsOf> {};
+
+}  // namespace krylith::kernels

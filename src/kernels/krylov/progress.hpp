@@ -1,0 +1,61 @@
+// The stopping test of an iteration, kept where the vectors live.
+#pragma once
+
+#include "krylith/kernels/shapes.hpp"
+
+namespace krylith::kernels {
+
+enum class Stop : int {
+  running,
+  target,     ///< The recurrence says that the residual is small enough
+  limit,      ///< No iterations left, in all or before a restart
+  breakdown,  ///< A denominator vanished, or had the wrong sign
+  not_finite,
+};
+
+/// The methods work on a residual scaled to about unit norm, so that their sums stay in range.
+struct Progress {
+  static constexpr int max_batch = 64;
+
+  Stop stop;  ///< Recorded iterations do nothing unless this is Stop::running
+  int step;   ///< Iterations since the method was started
+  int limit;
+  double scale;  ///< The true residual is this many times the method's
+  double target;
+  double residuals[max_batch];  ///< The latest norms, by step % max_batch
+
+  KRYLITH_INLINE void advance(double residual, bool broke_down) {
+    residuals[step % max_batch] = residual;
+    ++step;
+    if (!is_finite(residual)) {
+      stop = Stop::not_finite;
+    } else if (residual <= target) {
+      stop = Stop::target;
+    } else if (broke_down) {
+      stop = Stop::breakdown;
+    } else if (step >= limit) {
+      stop = Stop::limit;
+    }
+  }
+};
+
+/// Scales a true residual for a method to start from. A component that is only the rounding error of b
+/// is dropped: no x can remove it, and in a penalty row it would drown all the others.
+template <class T>
+struct NormaliseResidual {
+  static constexpr Real<T> noise = epsilon<T>;
+  using Sum = Sums<double, 1>;
+  In<T> residual, b;
+  Real<T> inverse_scale;
+  Out<T> r;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count i, Sum& sum) const {
+    const bool is_noise = magnitude(residual[i]) <= noise * magnitude(b[i]);
+    const Native<T> value = is_noise ? Native<T>{} : residual[i] * inverse_scale;
+    sum[0] += squared_magnitude(value);
+    r[i] = value;
+  }
+};
+
+}  // namespace krylith::kernels
