@@ -1,0 +1,86 @@
+// A place where data lives and kernels run. Implement this class to add one: see docs/architecture.md.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <typeinfo>
+
+#include "krylith/utils/types.hpp"
+
+namespace krylith {
+
+namespace kernels {
+struct Offsets;
+}
+
+struct BackendInfo {
+  std::string name;
+  std::string description;  ///< The processor, for people
+  int device = 0;
+  int processors = 1;  ///< Threads on the host, multiprocessors on a GPU
+  Count memory_bytes = 0;
+};
+
+enum class Transfer { from_host, to_host, within };
+
+/// y = alpha op(A) x + beta y, where A is stored by rows, and x and y by columns. Where beta is zero, y is
+/// not read. `type` is BLAS's letter for the scalar type and `operation` its letter for op: N, T or C.
+struct DenseProduct {
+  char type, operation;
+  Index rows, cols, vectors;
+  const void *alpha, *a, *x, *beta;
+  void* y;
+};
+
+/// Queues the recorded work a number of times.
+using Replay = std::function<void(int times)>;
+
+/// Work takes effect in the order of the calls, but may still be running when a call returns.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual BackendInfo info() const = 0;
+  /// Whether ordinary code can read the memory, and work is finished when its call returns.
+  [[nodiscard]] virtual bool is_host() const { return false; }
+
+  /// Aligned to 64 bytes. Throws OutOfMemory.
+  virtual void* allocate(std::size_t bytes) = 0;
+  /// Queued work may still use the block.
+  virtual void release(void* block, std::size_t bytes) noexcept = 0;
+
+  /// Has finished with any host memory when it returns.
+  virtual void copy(void* to, const void* from, std::size_t bytes, Transfer transfer) = 0;
+  /// Returns a job that makes the copy on another thread, after the work queued so far and beside later work.
+  virtual std::function<void()> deferred_copy(void* to, const void* from, std::size_t bytes,
+                                              Transfer transfer) {
+    copy(to, from, bytes, transfer);
+    return [] {};
+  }
+  virtual void synchronize() = 0;
+
+  /// Runs one of the kernels of kernels/groups.hpp over n indices.
+  virtual void launch(const std::type_info& type, const void* kernel, Count n) = 0;
+  template <class Kernel>
+  void run(Count n, const Kernel& kernel) {
+    launch(typeid(Kernel), &kernel, n);
+  }
+
+  /// offsets[i] = counts[0] + ... + counts[i - 1], for i from 0 to n.
+  virtual void scan(const Index* counts, Count n, const kernels::Offsets& offsets) = 0;
+  /// Sorts the keys between each pair of offsets, in place.
+  virtual void sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets,
+                             Count segments) = 0;
+  /// No size is zero.
+  virtual void multiply_dense(const DenseProduct& product) = 0;
+
+  /// Records the launches that `body` makes, without running them. When replayed, each does nothing if the
+  /// int at `gate`, in backend memory, is not zero. A backend that gains nothing by it returns null.
+  virtual Replay record(const std::function<void()>& /*body*/, const void* /*gate*/) { return nullptr; }
+};
+
+using BackendPtr = std::shared_ptr<Backend>;
+
+}  // namespace krylith

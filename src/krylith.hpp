@@ -1,0 +1,10 @@
+// Everything that a user of Krylith needs.
+#pragma once
+
+#include "krylith/base/function_operator.hpp"
+#include "krylith/base/io.hpp"
+#include "krylith/base/local_matrix.hpp"
+#include "krylith/solvers/automatic/solve.hpp"
+#include "krylith/solvers/krylov/solver.hpp"
+#include "krylith/solvers/preconditioners/jacobi.hpp"
+#include "krylith/utils/error.hpp"

@@ -1,0 +1,33 @@
+// What an iterative solve can be asked for.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+namespace krylith {
+
+enum class Method { automatic, cg, bicgstab, gmres, fgmres };
+
+inline constexpr std::array<std::string_view, 5> method_names = {"auto", "cg", "bicgstab", "gmres", "fgmres"};
+
+inline std::string_view to_string(Method method) { return method_names.at(static_cast<int>(method)); }
+
+/// Gets the number of iterations done and the method's own relative residual. Returning false cancels.
+using Monitor = std::function<bool(int iteration, double relative_residual)>;
+
+/// A solve has converged when r = b - A x, computed afresh, has |r| <= absolute_tolerance; or has
+/// |r| <= relative_tolerance |b| and |W r| <= relative_tolerance |W b|, where W divides each row by its
+/// largest entry, so that a few huge rows cannot hide the error in the others.
+struct IterationOptions {
+  std::optional<double> relative_tolerance = {};  ///< By default 1e-8, or 1e-5 in single precision
+  double absolute_tolerance = 0;
+  int max_iterations = 10000;
+  int restart = 30;           ///< Of GMRES and FGMRES
+  bool weighted_test = true;  ///< False leaves out the test with W
+  Monitor monitor = nullptr;
+  int monitor_interval = 1;  ///< Iterations between calls. On a GPU each call waits for the device.
+};
+
+}  // namespace krylith

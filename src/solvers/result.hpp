@@ -1,0 +1,42 @@
+// How a solve ended.
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace krylith {
+
+enum class Status {
+  converged,        ///< b - A x was computed afresh, and met the tolerance
+  iteration_limit,  ///< max_iterations ran out first
+  breakdown,        ///< The method does not suit the system, as CG does not suit an indefinite one
+  stagnation,       ///< The residual stopped falling
+  rounding_limit,   ///< x is as good as this precision allows, but the tolerance asks for more
+  not_finite,       ///< An infinity or NaN arose; x is the last finite iterate that was checked
+  cancelled,        ///< The monitor returned false
+};
+
+/// The enumerator's name.
+std::string_view to_string(Status status);
+
+/// For a block of right-hand sides: the worst column's result, with the times of all.
+struct [[nodiscard]] SolveResult {
+  Status status = Status::iteration_limit;
+  int iterations = 0;
+  double relative_residual = 0;  ///< |b - A x| / |b|, computed afresh from the x that is returned
+  double weighted_residual = 0;  ///< The same with each row divided by its largest entry; 0 if not tested
+  double backward_error = 0;     ///< |W r| / (|x| + |W b|), given with Status::rounding_limit
+  std::vector<double>
+      history;         ///< The method's own relative residual: first of the guess, then each iteration
+  std::string method;  ///< Such as "cg + jacobi"
+  double setup_seconds = 0;
+  double solve_seconds = 0;
+
+  [[nodiscard]] bool converged() const { return status == Status::converged; }
+};
+
+std::ostream& operator<<(std::ostream& out, const SolveResult& result);
+
+}  // namespace krylith
