@@ -1,0 +1,60 @@
+// Linear elements on the irregular mesh.
+#include "workloads/assemble.hpp"
+#include "workloads/generators.hpp"
+#include "workloads/mesh.hpp"
+
+namespace krylith::workloads {
+namespace {
+
+/// material(cell) gives stiffness(p, q, i, j), which couples component i of a hat function with gradient p
+/// to component j of one with gradient q. Fixed nodes get identity rows.
+template <int Width>
+System finite_elements(const Mesh& mesh, Random random, const auto& material) {
+  System system = assemble(mesh.nodes(), Width, random, [&](Index node, Row* rows) {
+    const auto add_block = [&](Index other, const auto& value) {
+      for (int i = 0; i < Width; ++i)
+        for (int j = 0; j < Width; ++j) rows[i].add(other * Width + j, value(i, j));
+    };
+    const Index point = mesh.point_of(node);
+    if (mesh.is_fixed(point)) return add_block(node, std::equal_to<>());
+    mesh.for_tetrahedra_around(point, [&](const Tetrahedron& t, Point cell) {
+      const Element element = mesh.element(t);
+      const Point& p = element.gradients[std::ranges::find(t, point) - t.begin()];
+      const auto stiffness = material(cell);
+      for (int b = 0; b < 4; ++b)
+        if (!mesh.is_fixed(t[b]))
+          add_block(mesh.node_of(t[b]),
+                    [&](int i, int j) { return element.volume * stiffness(p, element.gradients[b], i, j); });
+    });
+  });
+  for (Index node = 0; node < mesh.nodes(); ++node)
+    if (mesh.is_fixed(mesh.point_of(node))) std::fill_n(system.b.data() + node * Width, Width, 0.0);
+  return system;
+}
+
+}  // namespace
+
+System heat(Index m, Random random) {
+  return finite_elements<1>(Mesh({m, m, m}, random), random, [&](Point cell) {
+    const bool inclusion = random.noise({cell[0] / 12, cell[1] / 12, cell[2] / 12}, Stream::inclusions) > 0.3;
+    return [=](const Point& p, const Point& q, int, int) { return (inclusion ? 50 : 1) * dot(p, q); };
+  });
+}
+
+System elasticity(Index m, Random random) {
+  const Mesh mesh({2 * m, m, m}, random);
+  System system = finite_elements<3>(mesh, random, [](Point) {
+    return [](const Point& p, const Point& q, int i, int j) {
+      constexpr double lambda = 0.3 / (1.3 * 0.4), mu = 1 / 2.6;  // E = 1, Poisson's ratio 0.3
+      return lambda * (p[i] * q[j]) + mu * (p[j] * q[i]) + (i == j) * mu * dot(p, q);
+    };
+  });
+  std::vector<double> coordinates;
+  for (int a = 0; a < 3; ++a)
+    for (Index node = 0; node < mesh.nodes(); ++node)
+      coordinates.push_back(mesh.position(mesh.point_of(node))[a]);
+  system.coordinates = LocalVector<double>(std::move(coordinates), 3);
+  return system;
+}
+
+}  // namespace krylith::workloads

@@ -1,0 +1,16 @@
+// One function for each system of the catalogue, with m points along an edge.
+#pragma once
+
+#include "workloads/random.hpp"
+#include "workloads/workloads.hpp"
+
+namespace krylith::workloads {
+
+System poisson(Index m, Random random);
+System reservoir(Index m, Random random);
+System convection(Index m, Random random);
+System heat(Index m, Random random);
+System elasticity(Index m, Random random);
+System graph(Index m, Random random);
+
+}  // namespace krylith::workloads

@@ -1,0 +1,56 @@
+// Seven-point stencils on a cube.
+#include "workloads/assemble.hpp"
+#include "workloads/generators.hpp"
+
+namespace krylith::workloads {
+namespace {
+
+/// face(cell, neighbour or -1, axis, direction) is the cell's coupling through one face.
+System seven_point(Index m, Random random, const auto& face) {
+  const std::array<Index, 3> stride = {1, m, m * m};
+  return assemble(m * m * m, 1, random, [&](Index i, Row* row) {
+    for (int axis = 0; axis < 3; ++axis)
+      for (const int direction : {-1, 1}) {
+        const Index next = i / stride[axis] % m + direction;
+        const Index j = next >= 0 && next < m ? i + direction * stride[axis] : -1;
+        const double coupling = face(i, j, axis, direction);
+        row->add(i, coupling);
+        if (j >= 0) row->add(j, -coupling);
+      }
+  });
+}
+
+}  // namespace
+
+System poisson(Index m, Random random) {
+  return seven_point(m, random, [](Index, Index, int, int) { return 1.0; });
+}
+
+System reservoir(Index m, Random random) {
+  std::vector<double> permeability(m * m * m);
+#pragma omp parallel for
+  for (Index i = 0; i < m * m * m; ++i) {
+    const Index line = i / m, layer = line / m;
+    const double x = i % m, y = line % m, z = layer;
+    const double decades = 3 * random.noise({x / 16, y / 16, z / 3}, Stream::coarse_permeability) +
+                           1.5 * random.noise({x / 3, y / 3, z}, Stream::fine_permeability);
+    permeability[i] = std::pow(10.0, std::clamp(decades, -3.0, 3.0));
+  }
+  return seven_point(m, random, [&](Index i, Index j, int axis, int) {
+    const double k = permeability[i];
+    if (j < 0) return axis == 0 ? 2 * k : 0.0;  // Fixed pressure on two sides, no flow elsewhere
+    return (axis == 2 ? 10 : 1) * (2 * (k * permeability[j]) / (k + permeability[j]));
+  });
+}
+
+System convection(Index m, Random random) {
+  constexpr double diffusion = 1e-3;
+  const double h = 1.0 / (m + 1);
+  return seven_point(m, random, [&](Index i, Index, int axis, int direction) {
+    const double x = (i % m + 1) * h * 2 - 1, y = (i / m % m + 1) * h * 2 - 1;
+    const Point wind = {2 * y * (1 - x * x), -2 * x * (1 - y * y), 0.2};
+    return 1 + std::max(0.0, -direction * wind[axis]) * h / diffusion;
+  });
+}
+
+}  // namespace krylith::workloads

@@ -1,0 +1,71 @@
+#include "workloads/workloads.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "krylith/utils/fail.hpp"
+#include "workloads/generators.hpp"
+
+namespace krylith::workloads {
+namespace {
+
+constexpr std::array<std::string_view, 3> size_names = {"small", "medium", "large"};
+
+struct Workload {
+  Description description;
+  System (*generate)(Index, Random);
+  std::array<Index, 3> edges;  ///< For each of size_names
+  int entries_per_point;       ///< There are at most this many times m^3 entries.
+};
+
+constexpr std::array<Workload, 6> all = {{
+    {{"poisson", "7-point Laplacian, constant coefficients (SPD)"}, poisson, {32, 100, 256}, 7},
+    {{"reservoir", "7-point finite volumes, permeability over six decades, thin cells (SPD)"},
+     reservoir,
+     {32, 100, 200},
+     7},
+    {{"heat", "P1 tetrahedra, irregular mesh and numbering, two materials (SPD)"}, heat, {32, 100, 200}, 15},
+    {{"elasticity", "P1 tetrahedra, clamped beam, 3 interleaved unknowns a node (SPD)"},
+     elasticity,
+     {16, 48, 80},
+     2 * 9 * 15},
+    {{"convection", "7-point upwind convection-diffusion, recirculating flow (nonsymmetric)"},
+     convection,
+     {32, 100, 200},
+     7},
+    {{"graph", "shifted Laplacian of a power-law graph, very uneven rows (SPD)"}, graph, {32, 100, 160}, 17},
+}};
+
+Index edge_points(const Workload& workload, std::string_view size) {
+  if (const auto named = std::ranges::find(size_names, size); named != size_names.end())
+    return workload.edges[named - size_names.begin()];
+  const auto most = static_cast<Index>(std::cbrt(1.0 * max_index / workload.entries_per_point));
+  Index m = 0;
+  const char* end = size.data() + size.size();
+  if (std::from_chars(size.data(), end, m).ptr != end || m < 2 || m > most)
+    fail("'{}' is not a size of {}: use small, medium, large, or 2 to {} points along an edge", size,
+         workload.description.name, most);
+  return m;
+}
+
+}  // namespace
+
+std::span<const Description> catalogue() {
+  static constexpr auto descriptions = [] {
+    std::array<Description, all.size()> list;
+    std::ranges::transform(all, list.begin(), &Workload::description);
+    return list;
+  }();
+  return descriptions;
+}
+
+System make(std::string_view name, std::string_view size, std::uint64_t seed) {
+  std::string known;
+  for (const Workload& workload : all) {
+    if (workload.description.name == name) return workload.generate(edge_points(workload, size), {seed});
+    known.append(known.empty() ? "" : ", ").append(workload.description.name);
+  }
+  fail("there is no system named '{}': use one of {}", name, known);
+}
+
+}  // namespace krylith::workloads

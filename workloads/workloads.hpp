@@ -1,0 +1,29 @@
+// The model problems that every speed figure is measured on.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "krylith/base/local_matrix.hpp"
+
+namespace krylith::workloads {
+
+/// On the host, as CSR.
+struct System {
+  LocalMatrix<double> a;
+  LocalVector<double> b;
+  LocalVector<double> coordinates;  ///< A block of nodes x 3, or empty
+};
+
+struct Description {
+  std::string_view name, summary;
+};
+
+std::span<const Description> catalogue();
+
+/// `size` is small, medium, large, or the number of points along an edge. The result does not depend on the
+/// thread count. Throws InvalidArgument for an unknown name or size, or one that could reach 2^31 entries.
+System make(std::string_view name, std::string_view size, std::uint64_t seed = 1);
+
+}  // namespace krylith::workloads
