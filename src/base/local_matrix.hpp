@@ -105,6 +105,8 @@ class LocalMatrix : public Operator<T>, public Movable<LocalMatrix<T>> {
 
  private:
   friend Movable<LocalMatrix>;
+  template <class U>
+  friend class LocalMatrix;
   explicit LocalMatrix(std::shared_ptr<MatrixState<T>> state) : state_(std::move(state)) {}
 
   MatrixState<T>& state() const;

@@ -10,14 +10,17 @@ template <class T>
 struct Epilogue;
 }
 
+template <class T>
+using Multiply = std::function<void(const T* x, const kernels::Epilogue<T>& out)>;
+
 /// What a solver must know about an operator that is ready for use.
 template <class T>
 struct Prepared {
-  std::uint64_t version = 0;    ///< Changes when recorded launches or derived data go out of date
-  bool recordable = false;      ///< multiply() only launches kernels, and always the same ones
-  bool varies = false;          ///< Not one fixed linear map, as an inner solve is not
-  const T* diagonal = nullptr;  ///< The entries of a diagonal operator, which a solver may apply itself
-  std::shared_ptr<const void> lease = nullptr;  ///< Keeps a faster layout alive while it is held
+  std::uint64_t version = 0;     ///< Changes when recorded launches or derived data go out of date
+  bool recordable = false;       ///< multiply() only launches kernels, and always the same ones
+  bool varies = false;           ///< Not one fixed linear map, as an inner solve is not
+  const T* diagonal = nullptr;   ///< The entries of a diagonal operator, which a solver may apply itself
+  Multiply<T> faster = nullptr;  ///< To be used in place of multiply(), if it is there
 };
 
 template <class T>

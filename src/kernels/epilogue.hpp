@@ -28,6 +28,15 @@ struct Epilogue {
     at.store(y, value);
   }
 
+  /// The same, with rows counted from `first`.
+  [[nodiscard]] Epilogue from(Count first) const {
+    Epilogue shifted = *this;
+    shifted.y.pointer += first;
+    if (b) shifted.b.pointer += first;
+    if (dots) shifted.dot_with.pointer += first;
+    return shifted;
+  }
+
   KRYLITH_INLINE void finish(const Sum& sum) const { dots[0] = sum[0], dots[1] = sum[1]; }
 };
 

@@ -7,11 +7,11 @@
 
 namespace krylith::kernels {
 
-/// Inverts a diagonal in place. Counts the entries with a positive and a negative real part, and those
-/// with no inverse; these take their row's weight, or 1 if there are no weights.
+/// Inverts a diagonal in place. Counts the entries with a positive and a negative real part.
+/// An entry with no inverse takes its row's weight.
 template <class T>
 struct InvertDiagonal {
-  using Sum = Sums<Count, 3>;
+  using Sum = Sums<Count, 2>;
   Out<T> diagonal;
   In<Real<T>> weights;
   Sum* result;
@@ -19,8 +19,8 @@ struct InvertDiagonal {
   KRYLITH_INLINE void operator()(Count i, Sum& counts) const {
     const Native<T> inverse = guarded_ratio<Native<T>>(Real<T>{1}, diagonal[i]);
     const bool missing = inverse == Native<T>{};
-    counts += {{real_part(inverse) > 0, real_part(inverse) < 0, missing}};
-    diagonal[i] = missing ? Native<T>(weights ? weights[i] : Real<T>{1}) : inverse;
+    counts += {{real_part(inverse) > 0, real_part(inverse) < 0}};
+    diagonal[i] = missing ? Native<T>(weights[i]) : inverse;
   }
 };
 

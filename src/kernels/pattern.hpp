@@ -18,17 +18,6 @@ struct CsrPattern {
   }
 };
 
-/// Remembers the first position at which something is wrong.
-struct FirstFault {
-  Count from_end;
-
-  static constexpr Count end = std::numeric_limits<Count>::max();
-  KRYLITH_INLINE void note(Count position) { from_end = larger(from_end, end - position); }
-  KRYLITH_INLINE void operator+=(const FirstFault& other) { from_end = larger(from_end, other.from_end); }
-  explicit operator bool() const { return from_end != 0; }
-  [[nodiscard]] Count position() const { return end - from_end; }
-};
-
 struct IndexSurvey {
   FirstFault out_of_range;
   Count falls, repeats;  ///< Indices below, and equal to, the one before

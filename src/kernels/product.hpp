@@ -56,7 +56,8 @@ struct DiagonalProduct {
   }
 };
 
-/// One over the largest entry of each row, or 1 where that is not finite. Counts those rows.
+/// One over the largest entry of each row, or 1 where that is not finite. Counts the rows with an
+/// entry that is not finite.
 template <class T>
 struct RowWeights {
   using Sum = Count;
@@ -65,11 +66,14 @@ struct RowWeights {
   Out<Real<T>> weights;
   Sum* result;
 
-  KRYLITH_INLINE Largest<Real<T>> term(Count k) const { return {magnitude(load_once(values + k))}; }
-  KRYLITH_INLINE void operator()(Count i, Largest<Real<T>> largest, Sum& unweighted) const {
+  KRYLITH_INLINE Largest<Real<T>> term(Count k) const {
+    const Native<T> value = load_once(values + k);
+    return {is_finite(value) ? magnitude(value) : Real<T>(HUGE_VAL)};
+  }
+  KRYLITH_INLINE void operator()(Count i, Largest<Real<T>> largest, Sum& faults) const {
     const Real<T> weight = guarded_ratio<Real<T>>(1, largest.value);
     weights[i] = weight > 0 ? weight : 1;
-    unweighted += weight == 0;
+    faults += !is_finite(largest.value);
   }
 };
 

@@ -69,6 +69,17 @@ struct Largest {
   KRYLITH_INLINE void operator+=(const Largest& other) { value = larger(value, other.value); }
 };
 
+/// Remembers the first position at which something is wrong.
+struct FirstFault {
+  Count from_end;
+
+  static constexpr Count end = std::numeric_limits<Count>::max();
+  KRYLITH_INLINE void note(Count position) { from_end = larger(from_end, end - position); }
+  KRYLITH_INLINE void operator+=(const FirstFault& other) { from_end = larger(from_end, other.from_end); }
+  explicit operator bool() const { return from_end != 0; }
+  [[nodiscard]] Count position() const { return end - from_end; }
+};
+
 struct NoScratch {};
 
 /// A team of one lane, which is what a CPU thread is. The updates of scratch return the old value.

@@ -105,7 +105,18 @@ struct Norms {
 };
 
 template <class T>
-using VectorKernelsOf = List<Fill<T>, Axpby<T>, Conjugate<T>, Dot<T>, Norms<T>>;
+struct FindNotFinite {
+  using Sum = FirstFault;
+  In<T> x;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count i, Sum& first) const {
+    if (!is_finite(x[i])) first.note(i);
+  }
+};
+
+template <class T>
+using VectorKernelsOf = List<FindNotFinite<T>, Fill<T>, Axpby<T>, Conjugate<T>, Dot<T>, Norms<T>>;
 
 template <class From, class To>
 using ConversionsFromReal =

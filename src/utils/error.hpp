@@ -14,7 +14,7 @@ struct InvalidArgument : Error {
   using Error::Error;
 };
 
-/// A file that cannot be opened, read as a matrix or written. The message starts with "name:line:".
+/// A file that cannot be opened, read as a matrix or written. The message starts with its name.
 struct FileError : Error {
   using Error::Error;
 };

@@ -65,15 +65,14 @@ struct BicgstabFullStep {
   In<T> y, z, t, shadow;
   Out<T> r, x;
   Native<T> alpha = {}, omega = {};
-  Real<T> scale = 0;
 
   KRYLITH_INLINE bool prepare(int) {
     const In<T> dots(scalars->s_t);
-    alpha = scalars->alpha(), omega = guarded_ratio(conjugate(dots[0]), dots[1]), scale = progress->scale;
+    alpha = scalars->alpha(), omega = guarded_ratio(conjugate(dots[0]), dots[1]);
     return true;
   }
   KRYLITH_INLINE void operator()(auto at, auto& sum) const {
-    const auto new_x = at(x) + (alpha * at(y) + omega * at(z)) * scale, residual = at(r) - omega * at(t);
+    const auto new_x = at(x) + alpha * at(y) + omega * at(z), residual = at(r) - omega * at(t);
     sum[0] += squared_magnitude(residual);
     sum[1] += conjugate(at(shadow)) * residual;
     at.store(x, new_x);

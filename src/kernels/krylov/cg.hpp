@@ -68,7 +68,7 @@ struct CgResidual {
   KRYLITH_INLINE void finish(const Sum& sum) const {
     scalars->old_rho = real_part_of(scalars->rho);
     scalars->old_curvature = real_part_of(scalars->curvature);
-    scalars->step = alpha * progress->scale;
+    scalars->step = alpha;
     if (yields_rho) Out<T>(scalars->rho)[0] = sum[1];
     progress->advance(std::sqrt(real_part(sum[0])), alpha == 0);
   }

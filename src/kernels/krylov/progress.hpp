@@ -20,7 +20,6 @@ struct Progress {
   Stop stop;  ///< Recorded iterations do nothing unless this is Stop::running
   int step;   ///< Iterations since the method was started
   int limit;
-  double scale;  ///< The true residual is this many times the method's
   double target;
   double residuals[max_batch];  ///< The latest norms, by step % max_batch
 

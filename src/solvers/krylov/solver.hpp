@@ -37,6 +37,8 @@ class KrylovSolver : public Operator<T> {
   void multiply(const T* x, const kernels::Epilogue<T>& out) const override;
 
  private:
+  SolveResult solve_columns(const LocalVector<T>& b, LocalVector<T>& x, bool x_is_zero) const;
+
   std::shared_ptr<KrylovDriver<T>> driver_;
 };
 

@@ -1,0 +1,48 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS utils/*.cpp base/*.cpp host/*.cpp solvers/*.cpp)
+add_library(krylith ${sources})
+add_library(krylith::krylith ALIAS krylith)
+
+# Headers are spelt <krylith/...> in the build tree, as they are once installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include/krylith SYMBOLIC)
+target_include_directories(krylith PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
+target_compile_features(krylith INTERFACE cxx_std_20)
+target_link_libraries(krylith PRIVATE fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ZLIB::ZLIB PkgConfig::Highway
+                                      PkgConfig::OpenBLAS)
+# Instruction sets with vectors of a fixed size that are worth a copy of the kernels: AVX2 and AVX-512.
+target_compile_definitions(krylith PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_EMU128|HWY_SCALAR))>")
+
+# Each backend compiles each group of kernels in a file of its own.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/groups.hpp)
+file(STRINGS kernels/groups.hpp groups REGEX "^struct [A-Za-z]+Kernels")
+function(compile_kernel_groups backend extension)
+  foreach(line IN LISTS groups)
+    string(REGEX MATCH "([A-Za-z]+)Kernels" group "${line}")
+    string(TOLOWER ${CMAKE_MATCH_1} header)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/${backend}_${header}.${extension})
+    file(CONFIGURE OUTPUT ${source} CONTENT "#include \"krylith/kernels/${header}.hpp\"
+#define KRYLITH_GROUP ${group}
+#include \"krylith/${backend}/compile_group.hpp\"\n")
+    target_sources(krylith PRIVATE ${source})
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${ARGN}")
+  endforeach()
+endfunction()
+
+# Packs never cross a call, so the warning about how they would be passed does not apply.
+compile_kernel_groups(host cpp -Wno-psabi -ffp-contract=fast -fno-math-errno)
+if(KRYLITH_CUDA)
+  compile_kernel_groups(gpu cu --expt-relaxed-constexpr)
+  target_sources(krylith PRIVATE gpu/backend.cpp gpu/blas.cpp gpu/scan_sort.cu)
+  target_link_libraries(krylith PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+else()
+  target_sources(krylith PRIVATE gpu/absent.cpp)
+endif()

@@ -1,0 +1,170 @@
+#include "krylith/base/matrix_state.hpp"
+
+#include <atomic>
+
+#include "krylith/base/operands.hpp"
+
+namespace krylith {
+namespace {
+
+std::atomic<std::uint64_t> last_version;
+
+template <class T>
+FormatPtr<T> open(const MatrixArrays<T>& arrays) {
+  return std::visit([]<class Arrays>(const Arrays& a) { return FormatOf<Arrays>::open(a); }, arrays);
+}
+
+template <class T, std::size_t I = 0>
+MatrixArrays<T> from_csr(Format format, const CheckedCsr<T>& csr, const ConvertOptions& options) {
+  if constexpr (I == format_names.size()) {
+    fail("{} is not a format", static_cast<int>(format));
+  } else if (static_cast<std::size_t>(format) == I) {
+    return FormatOf<std::variant_alternative_t<I, MatrixArrays<T>>>::from_csr(csr, options);
+  } else {
+    return from_csr<T, I + 1>(format, csr, options);
+  }
+}
+
+template <class T>
+std::pair<Index, Index> shape_of(const MatrixArrays<T>& arrays) {
+  return std::visit(
+      [](const auto& a) {
+        if constexpr (requires { a.ell; }) {
+          return std::pair(a.ell.rows, a.ell.cols);
+        } else {
+          return std::pair(a.rows, a.cols);
+        }
+      },
+      arrays);
+}
+
+/// The backend of the arrays that hold anything, or failing that, of the last.
+template <class T>
+BackendPtr common_backend(const MatrixArrays<T>& arrays) {
+  BackendPtr common, last;
+  for_each_array(arrays, [&](const auto& array) {
+    last = array.backend();
+    if (array.empty()) return;
+    if (common) require_same_place("one array of the matrix", *common, "another", *last);
+    common = last;
+  });
+  return common ? common : last;
+}
+
+}  // namespace
+
+template <class T>
+MatrixState<T>::MatrixState(MatrixArrays<T> arrays) {
+  const BackendPtr backend = common_backend(arrays);
+  replace(map_arrays<T>(arrays, [&](const auto& array) { return array.on(backend); }), choice_);
+  if (rows_ < 0 || cols_ < 0) fail("a matrix cannot be {} x {}", rows_, cols_);
+  const FormatPtr<T> checked = storage();
+  const auto format = static_cast<Format>(arrays_.index());
+  if (is_view_ || (format != Format::csr && format != Format::coo)) return;
+  const CheckedCsr<T> ordered = checked->to_csr();
+  const Array<T>& values =
+      format == Format::csr ? std::get<Csr<T>>(arrays_).values : std::get<Coo<T>>(arrays_).values;
+  if (ordered.values.data() != values.data()) replace(from_csr(format, ordered, {}), choice_);
+}
+
+template <class T>
+void MatrixState<T>::replace(MatrixArrays<T> arrays, LayoutChoice choice) {
+  backend_ = common_backend(arrays);
+  std::tie(rows_, cols_) = shape_of(arrays);
+  is_view_ = false;
+  for_each_array(arrays, [&](const auto& array) { is_view_ |= array.is_view(); });
+  arrays_ = std::move(arrays);
+  choice_ = choice;
+  version_ = ++last_version;
+  derived_ = {};
+}
+
+template <class T>
+void MatrixState<T>::convert(Format format, const ConvertOptions& options) {
+  if (!(options.max_fill >= 1)) fail("max_fill is {}, but must be at least 1", options.max_fill);
+  const auto* blocks = std::get_if<Bcsr<T>>(&arrays_);
+  const bool new_blocks =
+      blocks != nullptr && options.block_size != 0 && options.block_size != blocks->block_size;
+  const bool stays = format == static_cast<Format>(arrays_.index()) && !new_blocks;
+  MatrixArrays<T> arrays = stays ? arrays_ : from_csr(format, current_storage()->to_csr(), options);
+  FormatPtr<T> opened = stays ? storage() : open(arrays);
+  replace(std::move(arrays), LayoutChoice::format);
+  derived_.storage = std::move(opened);
+}
+
+template <class T>
+void MatrixState<T>::optimize() {
+  derived_.optimized = fastest();
+  if (choice_ != LayoutChoice::fastest) version_ = ++last_version;
+  choice_ = LayoutChoice::fastest;
+}
+
+template <class T>
+FormatPtr<T> MatrixState<T>::storage() {
+  const std::scoped_lock lock(mutex_);
+  if (!derived_.storage) derived_.storage = open(arrays_);
+  return derived_.storage;
+}
+
+template <class T>
+FormatPtr<T> MatrixState<T>::current_storage() {
+  FormatPtr<T> cached = storage();
+  return cached->copies_values() ? open(arrays_) : cached;
+}
+
+template <class T>
+StoragePtr<T> MatrixState<T>::active() {
+  if (choice_ != LayoutChoice::fastest) return storage();
+  const std::scoped_lock lock(mutex_);
+  if (!derived_.optimized) derived_.optimized = fastest();
+  return derived_.optimized;
+}
+
+template <class T>
+StoragePtr<T> MatrixState<T>::fastest() {
+  const std::scoped_lock lock(mutex_);
+  if (StoragePtr<T> held = derived_.fastest.lock()) return held;
+  StoragePtr<T> best = storage();
+  const CheckedCsr<T> csr = storage()->to_csr();
+  // Products are bound by memory traffic, so the layout with the fewest bytes wins.
+  StoragePtr<T> candidate = make_stencil(csr);
+  if (!candidate) candidate = make_tiles(csr);
+  if (!candidate && csr.bytes() < best->bytes()) candidate = FormatOf<Csr<T>>::open(csr.arrays());
+  if (candidate && candidate->bytes() < best->bytes()) best = candidate;
+  derived_.fastest = best;
+  return best;
+}
+
+template <class T>
+std::shared_ptr<MatrixState<T>> MatrixState<T>::transposed(bool conjugate) {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<MatrixState>& cached = derived_.transposed[conjugate];
+  if (cached) return cached;
+  auto transpose = std::make_shared<MatrixState>(storage()->to_csr().transposed(conjugate).arrays());
+  const auto* blocks = std::get_if<Bcsr<T>>(&arrays_);
+  try {
+    if (choice_ == LayoutChoice::fastest) {
+      transpose->optimize();
+    } else {
+      transpose->convert(static_cast<Format>(arrays_.index()),
+                         {.block_size = blocks ? blocks->block_size : 0, .max_fill = 2});
+    }
+  } catch (
+      const ConversionRefused&) {  // A long column of ELL is a long row of its transpose, which stays CSR.
+  }
+  return cached = transpose;
+}
+
+template <class T>
+Array<Real<T>> MatrixState<T>::row_weights() {
+  const std::scoped_lock lock(mutex_);
+  // A view's values can change unannounced, and the convergence test must not depend on old ones.
+  if (derived_.row_weights.empty() || is_view_)
+    derived_.row_weights = current_storage()->to_csr().row_weights();
+  return derived_.row_weights;
+}
+
+#define INSTANTIATE(T) template class MatrixState<T>;
+KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace krylith

@@ -1,0 +1,32 @@
+// CSR whose arrays have been checked: the hub of all conversions.
+#pragma once
+
+#include "krylith/base/storage/pattern.hpp"
+#include "krylith/kernels/epilogue.hpp"
+#include "krylith/kernels/layouts.hpp"
+
+namespace krylith {
+
+template <class T>
+struct CheckedCsr : Pattern {
+  explicit CheckedCsr(const Csr<T>& a);
+  /// Entries that are in the order of their rows keep their arrays; others are sorted.
+  explicit CheckedCsr(const Coo<T>& a);
+
+  Array<T> values;
+
+  [[nodiscard]] Csr<T> arrays() const { return {rows, cols, offsets, columns, values}; }
+  [[nodiscard]] Count bytes() const { return index_bytes() + values.bytes(); }
+  [[nodiscard]] kernels::CsrLayout<T> layout() const { return {view(), values}; }
+
+  /// With rising columns in each row, and repeats summed in the order that they were given.
+  [[nodiscard]] CheckedCsr canonical() const;
+  [[nodiscard]] CheckedCsr transposed(bool conjugate) const;
+  /// Rows must be sorted, here and below.
+  [[nodiscard]] Array<T> diagonal() const;
+  [[nodiscard]] bool is_hermitian() const;
+  /// One over the largest entry of each row. Throws InvalidArgument if an entry is not finite.
+  [[nodiscard]] Array<Real<T>> row_weights() const;
+};
+
+}  // namespace krylith

@@ -1,0 +1,66 @@
+// A matrix that is ready for products: one layout, on one backend.
+#pragma once
+
+#include "krylith/base/storage/checked_csr.hpp"
+
+namespace krylith {
+
+template <class T>
+class Storage {
+ public:
+  Storage(std::string name, Count bytes) : name_(std::move(name)), bytes_(bytes) {}
+  virtual ~Storage() = default;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// What one product reads of the matrix.
+  [[nodiscard]] Count bytes() const { return bytes_; }
+  virtual void multiply(const T* x, const kernels::Epilogue<T>& out) const = 0;
+
+ private:
+  std::string name_;
+  Count bytes_;
+};
+
+/// A public format, whose arrays have been checked.
+template <class T>
+class FormatStorage : public Storage<T> {
+ public:
+  FormatStorage(Format format, Count bytes) : Storage<T>(std::string(to_string(format)), bytes) {}
+
+  /// Sorted, and without repeats.
+  [[nodiscard]] virtual CheckedCsr<T> to_csr() const = 0;
+  /// Whether products read a rearranged copy of the values that it was given.
+  [[nodiscard]] virtual bool copies_values() const { return false; }
+};
+
+template <class T>
+using StoragePtr = std::shared_ptr<const Storage<T>>;
+template <class T>
+using FormatPtr = std::shared_ptr<const FormatStorage<T>>;
+
+/// Each format's way in from a caller's arrays, and from sorted CSR.
+template <class Arrays>
+struct FormatOf;
+
+#define KRYLITH_DECLARE_FORMAT(Arrays)                                                \
+  template <class T>                                                                  \
+  struct FormatOf<Arrays<T>> {                                                        \
+    static FormatPtr<T> open(const Arrays<T>& a);                                     \
+    static Arrays<T> from_csr(const CheckedCsr<T>& a, const ConvertOptions& options); \
+  };
+KRYLITH_DECLARE_FORMAT(Dense)
+KRYLITH_DECLARE_FORMAT(Csr)
+KRYLITH_DECLARE_FORMAT(Coo)
+KRYLITH_DECLARE_FORMAT(Ell)
+KRYLITH_DECLARE_FORMAT(Hyb)
+KRYLITH_DECLARE_FORMAT(Dia)
+KRYLITH_DECLARE_FORMAT(Bcsr)
+#undef KRYLITH_DECLARE_FORMAT
+
+/// The private layouts of sorted CSR. Each gives null for a matrix that does not suit it.
+template <class T>
+StoragePtr<T> make_stencil(const CheckedCsr<T>& a);
+template <class T>
+StoragePtr<T> make_tiles(const CheckedCsr<T>& a);
+
+}  // namespace krylith

@@ -1,0 +1,130 @@
+#include "krylith/host/backend.hpp"
+
+#include <cblas.h>
+#include <hwy/targets.h>
+#include <omp.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <vector>
+
+#include "krylith/host/launchers.hpp"
+#include "krylith/host/parallel.hpp"
+#include "krylith/kernels/groups.hpp"
+#include "krylith/kernels/memory.hpp"
+#include "krylith/utils/fail.hpp"
+
+namespace krylith::host {
+namespace {
+
+constexpr std::size_t huge_page = 2 << 20, alignment = 64;
+
+/// Calls body(task, begin, end) on the stretches of `size` that cover n items.
+template <class Body>
+void for_each_stretch(Count n, Count size, int threads, Schedule schedule, const Body& body) {
+  parallel_for(kernels::divide_up(n, size), threads, schedule,
+               [&](Count task) { body(task, task * size, std::min(n, (task + 1) * size)); });
+}
+
+template <class T, class Gemm, class Gemv>
+void multiply_by_blas(const DenseProduct& p, Gemm gemm, Gemv gemv) {
+  const auto scalar = [](const void* value) {
+    if constexpr (is_complex<T>) {
+      return value;
+    } else {
+      return *static_cast<const T*>(value);
+    }
+  };
+  // Seen by columns, as x and y are, the matrix is transposed already.
+  const bool plain = p.operation == 'N';
+  const CBLAS_TRANSPOSE op = plain ? CblasTrans : CblasNoTrans;
+  const Index out = plain ? p.rows : p.cols, in = plain ? p.cols : p.rows;
+  const auto *a = static_cast<const T*>(p.a), *x = static_cast<const T*>(p.x);
+  auto* y = static_cast<T*>(p.y);
+  if (p.vectors == 1)
+    return gemv(CblasColMajor, op, p.cols, p.rows, scalar(p.alpha), a, p.cols, x, 1, scalar(p.beta), y, 1);
+  gemm(CblasColMajor, op, CblasNoTrans, out, p.vectors, in, scalar(p.alpha), a, p.cols, x, in, scalar(p.beta),
+       y, out);
+}
+
+}  // namespace
+
+int HostBackend::threads() const { return threads_ > 0 ? threads_.load() : omp_get_max_threads(); }
+
+BackendInfo HostBackend::info() const {
+  const auto targets = hwy::SupportedTargets() & HWY_TARGETS;
+  return {.name = "host",
+          .description = fmt::format("CPU with {}", hwy::TargetName(targets & -targets)),
+          .processors = threads(),
+          .memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)};
+}
+
+// Large blocks get huge pages, which fault in several times faster. Each starts at another offset in its
+// first page, or element i of all the vectors in a loop would compete for one cache set.
+void* HostBackend::allocate(std::size_t bytes) {
+  static std::atomic<std::size_t> blocks;
+  const bool large = bytes >= huge_page;
+  const std::size_t offset = large ? blocks++ % 16 * (8192 + 256) : 0;
+  void* block = nullptr;
+  if (posix_memalign(&block, large ? huge_page : alignment, bytes + offset) != 0) {
+    fail<OutOfMemory>("cannot allocate {} bytes of host memory", bytes);
+  }
+#ifdef MADV_HUGEPAGE
+  if (large) madvise(block, bytes + offset, MADV_HUGEPAGE);
+#endif
+  return static_cast<char*>(block) + offset;
+}
+
+void HostBackend::release(void* block, std::size_t bytes) noexcept {
+  const std::size_t offset = bytes >= huge_page ? reinterpret_cast<std::uintptr_t>(block) % huge_page : 0;
+  std::free(static_cast<char*>(block) - offset);
+}
+
+void HostBackend::copy(void* to, const void* from, std::size_t bytes, Transfer /*transfer*/) {
+  for_each_stretch(bytes, 1 << 15, threads(), Schedule::even, [&](Count, Count begin, Count end) {
+    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
+  });
+}
+
+void HostBackend::launch(const std::type_info& type, const void* kernel, Count n) {
+  static const Launchers& launchers = *[] {
+    auto* table = new Launchers;
+    kernels::for_each_group([&]<class Group>() { add_launchers<Group>(*table); });
+    return table;
+  }();
+  launchers.at(type)(kernel, n, threads());
+}
+
+void HostBackend::scan(const Index* counts, Count n, const kernels::Offsets& offsets) {
+  constexpr Count size = 1 << 14;
+  std::vector<Count> starts(kernels::divide_up(n, size));
+  for_each_stretch(n, size, threads(), Schedule::even, [&](Count task, Count begin, Count end) {
+    starts[task] = std::accumulate(counts + begin, counts + end, Count{0});
+  });
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), Count{0});
+  offsets.set(0, 0);
+  for_each_stretch(n, size, threads(), Schedule::even, [&](Count task, Count begin, Count end) {
+    for (Count i = begin, total = starts[task]; i < end; ++i) offsets.set(i + 1, total += counts[i]);
+  });
+}
+
+void HostBackend::sort_segments(std::uint64_t* keys, Count /*key_count*/, const kernels::Offsets& offsets,
+                                Count segments) {
+  for_each_stretch(segments, 256, threads(), Schedule::uneven, [&](Count, Count begin, Count end) {
+    for (Count i = begin; i < end; ++i) std::sort(keys + offsets[i], keys + offsets[i + 1]);
+  });
+}
+
+void HostBackend::multiply_dense(const DenseProduct& product) {
+  switch (product.type) {
+    case 's': return multiply_by_blas<float>(product, cblas_sgemm, cblas_sgemv);
+    case 'd': return multiply_by_blas<double>(product, cblas_dgemm, cblas_dgemv);
+    case 'c': return multiply_by_blas<std::complex<float>>(product, cblas_cgemm, cblas_cgemv);
+    default: return multiply_by_blas<std::complex<double>>(product, cblas_zgemm, cblas_zgemv);
+  }
+}
+
+}  // namespace krylith::host

@@ -1,0 +1,103 @@
+// Cuts each shape of kernel into tasks for the threads, and adds up their sums in a fixed order.
+#if defined(KRYLITH_HOST_LAUNCH) == defined(HWY_TARGET_TOGGLE)
+#ifdef KRYLITH_HOST_LAUNCH
+#undef KRYLITH_HOST_LAUNCH
+#else
+#define KRYLITH_HOST_LAUNCH
+#endif
+
+#include "krylith/host/launchers.hpp"
+#include "krylith/host/parallel.hpp"
+#include "krylith/host/products-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace krylith::host::HWY_NAMESPACE {
+
+template <class K>
+concept HasTwin = requires(const K& kernel) {
+  row_products(kernel.a, kernel.x.pointer, 0, 0, kernel.out.y.pointer);
+};
+
+template <class K>
+inline constexpr bool is_tuned = Streams<K> || HasTwin<K> || FoldsRows<K>;
+
+/// The indices of one task; for a row fold, its segments.
+template <class K>
+Count task_size(const K& kernel) {
+  if constexpr (FoldsRows<K>) {
+    return 8;
+  } else if constexpr (UsesTeam<K>) {
+    return K::lanes < 256 ? 2048 / K::lanes : 1;
+  } else if constexpr (requires {
+                         kernel.out.dots;
+                         kernel.a;
+                       }) {
+    return task_rows(kernel.a);
+  } else {
+    return 2048;
+  }
+}
+
+template <class K, class Sum>
+HWY_INLINE void run_range(const K& kernel, Count begin, Count end, Sum& sum) {
+  if constexpr (FoldsRows<K>) {
+    const Segment* segments = kernel.rows.segments;
+    for (Count row = segments[begin].row, last = segments[end].row; row < last; ++row)
+      fold_row(kernel, row, sum);
+  } else if constexpr (UsesTeam<K>) {
+    typename K::Scratch scratch;
+    for (Count i = begin; i < end; ++i) kernel(SerialTeam<typename K::Scratch>{scratch}, i);
+  } else if constexpr (HasTwin<K>) {
+    using T = typename K::T;
+    alignas(pack_bytes) Native<T> products[2048];
+    row_products(kernel.a, kernel.x.pointer, begin, end, products);
+    DiagonalProduct<T> epilogue{.out = kernel.out.from(begin)};
+    epilogue.x.pointer = products;
+    run_elements(epilogue, 0, end - begin, sum);
+  } else {
+    run_elements(kernel, begin, end, sum);
+  }
+}
+
+/// Works on copies of the kernel and the sum, which the compiler can then keep in registers.
+template <class K, class Sum>
+HWY_NOINLINE void run_task(const K& shared, Count begin, Count end, Sum* sums) {
+  for (int group = 0; group < groups_of(shared); ++group) {
+    std::conditional_t<(sizeof(K) > 256 && !Prepares<K>), const K&, K> kernel = shared;
+    if constexpr (Prepares<K>) {
+      if (!kernel.prepare(group)) continue;
+    }
+    Sum sum{};
+    run_range(kernel, begin, end, sum);
+    if constexpr (Reduces<K>) sums[group] = sum;
+  }
+}
+
+template <class K>
+void launch(const void* erased, Count n, int threads) {
+  using Sum = typename SumOf<K>::Type;
+  const K& kernel = *static_cast<const K*>(erased);
+  if constexpr (FoldsRows<K>) n = kernel.rows.count;
+  const Count size = task_size(kernel), tasks = divide_up(n, size), groups = groups_of(kernel);
+  // Kept between launches, so that an iteration allocates nothing.
+  static thread_local std::vector<Sum> partial_sums;
+  if (Reduces<K>) partial_sums.resize(std::max<Count>(partial_sums.size(), tasks * groups));
+  Sum* sums = partial_sums.data();
+  parallel_for(tasks, threads, UsesTeam<K> ? Schedule::uneven : Schedule::even, [&](Count task) {
+    run_task(kernel, task * size, std::min(n, (task + 1) * size),
+             Reduces<K> ? sums + task * groups : nullptr);
+  });
+  if constexpr (Reduces<K>) {
+    for (int group = 0; group < groups && wants_sum(kernel); ++group) {
+      with_prepared(kernel, group, [&](const K& prepared) {
+        Sum total{};
+        for (Count task = 0; task < tasks; ++task) total += sums[task * groups + group];
+        finish(prepared, total);
+      });
+    }
+  }
+}
+
+}  // namespace krylith::host::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif

@@ -1,0 +1,268 @@
+#include "krylith/solvers/krylov/driver.hpp"
+
+#include <algorithm>
+
+#include "krylith/base/operands.hpp"
+#include "krylith/utils/stopwatch.hpp"
+
+namespace krylith {
+
+using namespace kernels;
+
+namespace {
+
+constexpr int max_restart = 4096;
+
+void check(const IterationOptions& options) {
+  for (const double tolerance : {options.relative_tolerance.value_or(0), options.absolute_tolerance}) {
+    if (!(tolerance >= 0) || std::isinf(tolerance))
+      fail("a tolerance is {}, but must be finite and not negative", tolerance);
+  }
+  if (options.max_iterations < 0)
+    fail("max_iterations is {}, but cannot be negative", options.max_iterations);
+  if (options.restart < 1 || options.restart > max_restart)
+    fail("restart is {}, but must be 1 to {}", options.restart, max_restart);
+  if (options.monitor_interval < 1)
+    fail("monitor_interval is {}, but must be at least 1", options.monitor_interval);
+}
+
+template <class T>
+void check_shapes(const Operator<T>& a, const Operator<T>* m) {
+  if (a.rows() != a.cols())
+    fail("the matrix is {} x {}, but this solver needs a square one", a.rows(), a.cols());
+  if (m != nullptr && (m->rows() != a.rows() || m->cols() != a.rows())) {
+    fail("the preconditioner is {} x {}, but the matrix is {} x {}", m->rows(), m->cols(), a.rows(),
+         a.cols());
+  }
+}
+
+template <class T>
+Multiply<T> multiplier(const Operator<T>& op, const Prepared<T>& prepared) {
+  return prepared.faster ? prepared.faster
+                         : [&op](const T* x, const Epilogue<T>& out) { op.multiply(x, out); };
+}
+
+/// A power of two near the value, whose inverse T can hold as well.
+template <class T>
+Real<T> power_of_two_near(double value) {
+  constexpr int limit = std::numeric_limits<Real<T>>::max_exponent - 2;
+  return std::ldexp(1.0, std::clamp(std::ilogb(value), -limit, limit));
+}
+
+/// Stands in for a preconditioner where the squares of a matrix's entries would overflow or underflow.
+template <class T>
+Array<T> scaling_if_extreme(const Array<Real<T>>& weights) {
+  const Real<T> typical = weights.empty() ? 1 : power_of_two_near<T>(weights.get(weights.size() / 2));
+  if (std::abs(std::ilogb(typical)) < std::numeric_limits<Real<T>>::max_exponent / 6) return {};
+  Array<T> factors(weights.size(), weights.backend());
+  fill<T>(factors, typical);
+  return factors;
+}
+
+}  // namespace
+
+/// One solve. The method improves `current` by corrections; x always holds the best iterate that was checked.
+template <class T>
+class KrylovDriver<T>::Solve {
+ public:
+  Solve(KrylovDriver& driver, const Array<T>& b, const Array<T>& x) : driver_(driver), b_(b), x_(x) {}
+
+  SolveResult run(bool x_is_zero) {
+    const auto b_norms = norms_of(b_);
+    b_plain_ = b_norms[0].root(), b_weighted_ = b_norms[1].root();
+    if (!std::isfinite(b_plain_)) require_finite("b", b_);
+    if (b_plain_ == 0) {
+      fill(x_);
+      return {.status = Status::converged, .history = {0}};
+    }
+    x_.copy_to(work_.current.data(), backend_);
+    if (x_is_zero) b_.copy_to(work_.residual.data(), backend_);
+    best_ = now_ = x_is_zero ? relative(b_norms) : measure();
+    if (!std::isfinite(now_.worst())) require_finite("the initial guess x", x_);
+    result_.history = {now_.plain};
+    result_.status = iterate();
+    result_.relative_residual = best_.plain, result_.weighted_residual = best_.weighted;
+    return std::move(result_);
+  }
+
+ private:
+  /// Relative norms of a true residual.
+  struct Residual {
+    double plain, weighted;
+    [[nodiscard]] double worst() const { return plain < weighted || std::isnan(weighted) ? weighted : plain; }
+  };
+
+  Status iterate() {
+    Pause pause = Pause::target;
+    for (bool first = true;; first = false) {
+      if (!std::isfinite(now_.worst())) return Status::not_finite;
+      if (reduction_needed() >= 1) return keep_current(Status::converged);
+      if (pause == Pause::cancelled) return keep_current(Status::cancelled);
+      if (result_.iterations >= options_.max_iterations) return keep_current(Status::iteration_limit);
+      if (pause == Pause::stalled) return give_up(Status::stagnation);
+      if (pause == Pause::breakdown && driver_.method == Method::cg) return give_up(Status::breakdown);
+
+      // If only the weighted test failed, the method is sound and just has further to go.
+      const bool drifted = !first && now_.plain > 2 * iteration_.residual();
+      const bool resumed = !first && pause == Pause::target && !drifted && iteration_.residual() > floor_ &&
+                           work_.method->resume();
+      if (!resumed && !restart(pause)) {
+        return give_up(pause == Pause::breakdown ? Status::breakdown : Status::stagnation,
+                       drifted && pause == Pause::target);
+      }
+      const double target =
+          std::max(floor_, iteration_.residual() * reduction_needed() * (first ? 0.99 : 0.8));
+      const Count limit = Count{iteration_.steps()} + options_.max_iterations - result_.iterations;
+      pause = iteration_.run(target, std::min<Count>(limit, work_.method->cycle_length()), options_, result_);
+      if (pause == Pause::not_finite) return Status::not_finite;
+
+      backend_.run(b_.size(),
+                   Axpby<T>{T{scale_}, work_.method->correction(iteration_.steps()), T{1}, work_.current});
+      now_ = measure();
+      x_is_current_ = false;
+      if (now_.worst() < best_.worst()) save_current();
+    }
+  }
+
+  /// Starts the method on the true residual. False if that has stopped falling.
+  bool restart(Pause after) {
+    scale_ = power_of_two_near<T>(now_.plain * b_plain_);
+    const double norm =
+        std::sqrt(reduce(b_.backend(), b_.size(),
+                         NormaliseResidual<T>{work_.residual, b_, 1 / scale_, work_.method->residual()})[0]);
+    const double start = norm * (scale_ / b_plain_);
+    // A full cycle of GMRES may creep and still get there; a method that stopped by itself must gain more.
+    const bool gained =
+        start < (after == Pause::limit ? 0.9999 : 0.5) * lowest_start_ || now_.worst() < 0.5 * lowest_worst_;
+    idle_restarts_ = gained ? 0 : idle_restarts_ + 1;
+    if (norm == 0 || idle_restarts_ == 3) return false;
+    lowest_start_ = std::min(lowest_start_, start), lowest_worst_ = std::min(lowest_worst_, now_.worst());
+    floor_ = epsilon<T> * start;
+    work_.method->start(norm);
+    iteration_.start(norm, scale_ / b_plain_);
+    return true;
+  }
+
+  /// The factor by which the current residual must still shrink.
+  [[nodiscard]] double reduction_needed() const {
+    if (now_.worst() == 0) return 1;
+    const double tolerance =
+        options_.relative_tolerance.value_or(sizeof(Real<T>) == sizeof(float) ? 1e-5 : 1e-8);
+    return std::fmax(tolerance / now_.worst(), options_.absolute_tolerance / b_plain_ / now_.plain);
+  }
+
+  /// The last iterate is what a caller who stops early expects, unless the method has run away.
+  Status keep_current(Status status) {
+    const bool ran_away = status != Status::converged && now_.worst() > 1e4 * best_.worst();
+    if (!x_is_current_ && !ran_away) save_current();
+    return status;
+  }
+
+  void save_current() {
+    work_.current.copy_to(x_.data(), backend_);
+    best_ = now_, x_is_current_ = true;
+  }
+
+  /// Blames rounding if the backward error is at its level, or without W, if the recurrence lost touch.
+  Status give_up(Status status, bool drifted = false) {
+    if (b_weighted_ == 0) return drifted ? Status::rounding_limit : status;
+    const double backward_error = best_.weighted / (norm(x_) / b_weighted_ + 1);
+    if (backward_error > 100 * epsilon<T>) return status;
+    result_.backward_error = backward_error;
+    return Status::rounding_limit;
+  }
+
+  [[nodiscard]] Sums<Squares, 2> norms_of(const Array<T>& v) const {
+    return reduce(v.backend(), v.size(),
+                  Norms<T>{v, options_.weighted_test ? driver_.weights_.data() : nullptr});
+  }
+  [[nodiscard]] Residual relative(const Sums<Squares, 2>& norms) const {
+    return {norms[0].root() / b_plain_, b_weighted_ == 0 ? 0 : norms[1].root() / b_weighted_};
+  }
+  Residual measure() {
+    driver_.a->multiply_exactly(work_.current.data(), {.y = work_.residual, .alpha = T{-1}, .b = b_});
+    return relative(norms_of(work_.residual));
+  }
+
+  KrylovDriver& driver_;
+  const Array<T>&b_, &x_;
+  const IterationOptions& options_ = driver_.options;
+  Workspace& work_ = *driver_.work_;
+  Iteration& iteration_ = *work_.iteration;
+  Backend& backend_ = *work_.key.backend;
+
+  SolveResult result_;
+  double b_plain_ = 0, b_weighted_ = 0;
+  Residual now_{}, best_{};
+  bool x_is_current_ = true;
+  Real<T> scale_ = 1;  ///< The true residual over the method's
+  double floor_ = 0;   ///< Below this, the method's recurrence says nothing of the true residual
+  double lowest_start_ = HUGE_VAL, lowest_worst_ = HUGE_VAL;
+  int idle_restarts_ = 0;
+};
+
+template <class T>
+KrylovDriver<T>::KrylovDriver(Method method, std::shared_ptr<const Operator<T>> a,
+                              std::shared_ptr<const Operator<T>> m, IterationOptions options)
+    : method(method), a(std::move(a)), m(std::move(m)), options(std::move(options)) {
+  if (method == Method::automatic) fail("a Krylov solver needs a method; solve() picks one by itself");
+  check(this->options);
+  check_shapes(*this->a, this->m.get());
+}
+
+template <class T>
+std::string KrylovDriver<T>::name() const {
+  const bool nested = m && m->name().find(' ') != std::string::npos;
+  return m ? fmt::format(fmt::runtime(nested ? "{} + ({})" : "{} + {}"), to_string(method), m->name())
+           : std::string(to_string(method));
+}
+
+template <class T>
+void KrylovDriver<T>::set_up() {
+  check(options);
+  check_shapes(*a, m.get());
+  const BackendPtr backend = a->backend();
+  if (m) require_same_place("the preconditioner", *m->backend(), "the matrix", *backend);
+  weights_ = a->row_weights();
+  const Index n = a->rows();
+  const Prepared<T> matrix = a->prepare(options.max_iterations);
+  const Prepared<T> preconditioner = m ? m->prepare(options.max_iterations) : Prepared<T>{.recordable = true};
+  const Key key{backend.get(), n, matrix.version, preconditioner.version, std::clamp(n, 1, options.restart)};
+  if (work_ && work_->key == key) return;
+
+  work_.reset();
+  const Array<Progress> progress(1, backend);
+  auto work = std::make_unique<Workspace>(
+      Workspace{key, m ? Array<T>() : scaling_if_extreme<T>(weights_), {n, backend}, {n, backend}});
+  const KrylovSystem<T> system{backend,
+                               n,
+                               multiplier(*a, matrix),
+                               m && !preconditioner.diagonal ? multiplier(*m, preconditioner) : nullptr,
+                               m ? preconditioner.diagonal : work->scaling.data(),
+                               progress.data()};
+  work->method = method == Method::cg ? make_cg(system)
+                 : method == Method::bicgstab
+                     ? make_bicgstab(system)
+                     : make_gmres(system, key.restart, method == Method::fgmres || preconditioner.varies);
+  work->iteration.emplace(
+      progress, n, [recurrence = work->method.get()] { recurrence->iterate(); },
+      matrix.recordable && preconditioner.recordable);
+  work_ = std::move(work);
+}
+
+template <class T>
+SolveResult KrylovDriver<T>::solve(const Array<T>& b, const Array<T>& x, bool x_is_zero) {
+  Stopwatch watch;
+  set_up();
+  const double setup_seconds = watch.lap();
+  SolveResult result = Solve(*this, b, x).run(x_is_zero);
+  x.backend()->synchronize();
+  result.method = name();
+  result.setup_seconds = setup_seconds, result.solve_seconds = watch.lap();
+  return result;
+}
+
+#define INSTANTIATE(T) template class KrylovDriver<T>;
+KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace krylith

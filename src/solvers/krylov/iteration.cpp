@@ -1,0 +1,66 @@
+#include "krylith/solvers/krylov/iteration.hpp"
+
+#include <algorithm>
+
+namespace krylith {
+
+using kernels::Progress;
+using kernels::Stop;
+
+Iteration::Iteration(Array<Progress> progress, Index n, std::function<void()> iterate, bool recordable)
+    : progress_(std::move(progress)),
+      // Without rounding, n steps would solve the system; residuals can stay level for nearly that long.
+      patience_(1000 + Count{2} * n),
+      iterate_(std::move(iterate)),
+      replay_(recordable ? progress_.backend()->record(iterate_, &progress_.data()->stop) : nullptr) {}
+
+void Iteration::start(double norm, double scale) {
+  state_.step = lowest_step_ = 0;
+  residual_ = lowest_ = norm;
+  scale_ = scale;
+}
+
+// Looking at the progress leaves the device idle, and iterations past the end are empty launches.
+// So a batch is as long as the latest rate of convergence says is left.
+int Iteration::batch_size(int until_monitor) const {
+  if (!replay_) return 1;
+  const double left = rate_ == 0  ? 8
+                      : rate_ < 1 ? std::log(state_.target / residual_) / std::log(rate_) + 1
+                                  : Progress::max_batch;
+  const int predicted = std::fmin(std::fmax(left, 4), Progress::max_batch);
+  return std::min({predicted, until_monitor, state_.limit - state_.step});
+}
+
+Pause Iteration::run(double target, int limit, const IterationOptions& options, SolveResult& result) {
+  state_.stop = Stop::running, state_.limit = limit, state_.target = target / scale_;
+  upload(state_, progress_.data(), *progress_.backend());
+  if (result.iterations == 0) rate_ = 0;
+  const int interval = options.monitor ? options.monitor_interval : std::numeric_limits<int>::max();
+  while (true) {
+    const int first = state_.step;
+    const double before = residual_;
+    replay_ ? replay_(batch_size(interval - result.iterations % interval)) : iterate_();
+    state_ = progress_.get(0);
+    for (int step = first; step < state_.step; ++step) {
+      residual_ = state_.residuals[step % Progress::max_batch];
+      if (residual_ < lowest_) lowest_ = residual_, lowest_step_ = step;
+      result.history.push_back(residual());
+    }
+    result.iterations += state_.step - first;
+    rate_ = std::pow(residual_ / before, 1.0 / (state_.step - first));
+    if (options.monitor && result.iterations % interval == 0 &&
+        !options.monitor(result.iterations, residual())) {
+      return Pause::cancelled;
+    }
+    switch (state_.stop) {
+      case Stop::target: return Pause::target;
+      case Stop::limit: return Pause::limit;
+      case Stop::breakdown: return Pause::breakdown;
+      case Stop::not_finite: return Pause::not_finite;
+      case Stop::running:
+        if (state_.step - lowest_step_ > patience_) return Pause::stalled;
+    }
+  }
+}
+
+}  // namespace krylith

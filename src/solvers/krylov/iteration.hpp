@@ -1,0 +1,39 @@
+// Runs a method's iterations on its backend, in batches between which the host looks at the progress.
+#pragma once
+
+#include "krylith/solvers/krylov/method.hpp"
+#include "krylith/solvers/options.hpp"
+#include "krylith/solvers/result.hpp"
+
+namespace krylith {
+
+/// Why a run of iterations ended.
+enum class Pause { target, limit, breakdown, not_finite, stalled, cancelled };
+
+class Iteration {
+ public:
+  /// `iterate` queues one iteration of a system with n rows. It is recorded if it may be.
+  Iteration(Array<kernels::Progress> progress, Index n, std::function<void()> iterate, bool recordable);
+
+  /// The method has been started on a residual of this norm. Times `scale`, its norms are relative ones.
+  void start(double norm, double scale);
+  /// Iterates until the method's relative residual reaches the target, or `limit` steps after the start.
+  Pause run(double target, int limit, const IterationOptions& options, SolveResult& result);
+
+  [[nodiscard]] int steps() const { return state_.step; }
+  /// The method's own relative residual.
+  [[nodiscard]] double residual() const { return residual_ * scale_; }
+
+ private:
+  [[nodiscard]] int batch_size(int until_monitor) const;
+
+  Array<kernels::Progress> progress_;
+  Count patience_;
+  std::function<void()> iterate_;
+  Replay replay_;
+  kernels::Progress state_{};
+  double scale_ = 1, residual_ = 0, lowest_ = 0, rate_ = 0;
+  int lowest_step_ = 0;
+};
+
+}  // namespace krylith

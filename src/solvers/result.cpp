@@ -1,0 +1,22 @@
+#include "krylith/solvers/result.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <ostream>
+
+namespace krylith {
+
+std::string_view to_string(Status status) {
+  constexpr std::array names = {"converged",      "iteration_limit", "breakdown", "stagnation",
+                                "rounding_limit", "not_finite",      "cancelled"};
+  return names.at(static_cast<int>(status));
+}
+
+std::ostream& operator<<(std::ostream& out, const SolveResult& result) {
+  return out << fmt::format("{}: {} after {} iteration{}, relative residual {:.2e}", result.method,
+                            to_string(result.status), result.iterations, result.iterations == 1 ? "" : "s",
+                            result.relative_residual);
+}
+
+}  // namespace krylith
