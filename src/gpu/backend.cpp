@@ -1,0 +1,217 @@
+// The CUDA backend: one stream and one memory pool on one device.
+#include <mutex>
+
+#include "krylith/gpu/factory.hpp"
+#include "krylith/gpu/runtime.hpp"
+#include "krylith/kernels/groups.hpp"
+#include "krylith/utils/fail.hpp"
+
+namespace krylith::gpu {
+
+void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Or the caller's next CUDA call would report it again.
+  if (status == cudaErrorMemoryAllocation) fail<OutOfMemory>("the GPU ran out of memory while {}", doing);
+  fail<BackendError>("the GPU failed while {}: {}", doing, cudaGetErrorString(status));
+}
+
+namespace {
+
+/// Makes a device the current one, and then gives the caller's back.
+class OnDevice {
+ public:
+  explicit OnDevice(int device) : device_(device) {
+    cudaGetDevice(&before_);
+    if (before_ != device) cudaSetDevice(device);
+  }
+  OnDevice(const OnDevice&) = delete;
+  ~OnDevice() {
+    if (before_ != device_) cudaSetDevice(before_);
+  }
+
+ private:
+  int device_, before_ = 0;
+};
+
+/// Owns the handle that create(&handle, args...) makes.
+template <class Handle, class... Parameters, class... Args>
+auto owned(const char* doing, cudaError_t (*destroy)(Handle*), cudaError_t (*create)(Handle**, Parameters...),
+           Args... args) {
+  Handle* handle = nullptr;
+  check(create(&handle, args...), doing);
+  return std::shared_ptr<Handle>(handle, destroy);
+}
+
+auto make_stream(unsigned flags) {
+  return owned("creating a stream", cudaStreamDestroy, cudaStreamCreateWithFlags, flags);
+}
+
+class GpuBackend final : public Backend, public std::enable_shared_from_this<GpuBackend> {
+ public:
+  explicit GpuBackend(const BackendOptions& options) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, options.device), "describing itself");
+    info_ = {"gpu", properties.name, options.device, properties.multiProcessorCount,
+             static_cast<Count>(properties.totalGlobalMem)};
+    const bool overlaps_launches = compiled_architecture() >= 90;
+
+    // Our own stream is a blocking one, so that work on the caller's default stream is ordered with ours.
+    if (options.stream == nullptr) own_stream_ = make_stream(cudaStreamDefault);
+    side_stream_ = make_stream(cudaStreamNonBlocking);
+    capture_stream_ = make_stream(cudaStreamNonBlocking);
+    const cudaMemPoolProps pool{.allocType = cudaMemAllocationTypePinned,
+                                .location = {cudaMemLocationTypeDevice, options.device}};
+    pool_ = owned("creating a memory pool", cudaMemPoolDestroy, cudaMemPoolCreate, &pool);
+    std::uint64_t keep_all = UINT64_MAX;
+    check(cudaMemPoolSetAttribute(pool_.get(), cudaMemPoolAttrReleaseThreshold, &keep_all),
+          "creating a memory pool");
+
+    constexpr std::size_t sums_bytes = DeviceContext::max_partial_sums * DeviceContext::max_sum_bytes;
+    constexpr std::size_t arrivals_bytes = DeviceContext::max_partial_sums * sizeof(unsigned);
+    scratch_ = owned<void, std::size_t>("starting", cudaFree, cudaMalloc, sums_bytes + arrivals_bytes);
+    void* arrivals = static_cast<char*>(scratch_.get()) + sums_bytes;
+    queue_ = {own_stream_ ? own_stream_.get() : static_cast<cudaStream_t>(options.stream),
+              {nullptr, scratch_.get(), static_cast<unsigned*>(arrivals)},
+              info_.processors,
+              overlaps_launches};
+    stream_ = queue_.stream;
+    check(cudaMemsetAsync(arrivals, 0, arrivals_bytes, stream_), "starting");
+  }
+
+  ~GpuBackend() override { cudaStreamSynchronize(stream_); }
+
+  [[nodiscard]] BackendInfo info() const override { return info_; }
+
+  void* allocate(std::size_t bytes) override {
+    const OnDevice guard(info_.device);
+    void* block = nullptr;
+    cudaError_t status = cudaMallocFromPoolAsync(&block, bytes, pool_.get(), stream_);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      synchronize();
+      cudaMemPoolTrimTo(pool_.get(), 0);
+      status = cudaMallocFromPoolAsync(&block, bytes, pool_.get(), stream_);
+    }
+    if (status != cudaSuccess) check(status, fmt::format("allocating {} bytes", bytes).c_str());
+    return block;
+  }
+
+  void release(void* block, std::size_t /*bytes*/) noexcept override {
+    const OnDevice guard(info_.device);
+    cudaFreeAsync(block, stream_);
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, Transfer transfer) override {
+    const OnDevice guard(info_.device);
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
+    // The driver has staged pageable memory by now, but reads pinned memory only when the copy runs.
+    if (transfer == Transfer::to_host || (transfer == Transfer::from_host && is_pinned(from))) synchronize();
+  }
+
+  std::function<void()> deferred_copy(void* to, const void* from, std::size_t bytes,
+                                      Transfer /*transfer*/) override {
+    const OnDevice guard(info_.device);
+    const auto ready = owned("copying", cudaEventDestroy, cudaEventCreateWithFlags, cudaEventDisableTiming);
+    check(cudaEventRecord(ready.get(), stream_), "copying");
+    return [=, device = info_.device, stream = side_stream_] {
+      const OnDevice job_guard(device);
+      check(cudaStreamWaitEvent(stream.get(), ready.get()), "copying");
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream.get()), "copying");
+      check(cudaStreamSynchronize(stream.get()), "copying");
+    };
+  }
+
+  void synchronize() override { check(cudaStreamSynchronize(stream_), "running its queued work"); }
+
+  void launch(const std::type_info& type, const void* kernel, Count n) override {
+    static const Launchers& launchers = *[] {
+      auto* table = new Launchers;
+      kernels::for_each_group([&]<class Group>() { add_launchers<Group>(*table); });
+      return table;
+    }();
+    const OnDevice guard(info_.device);
+    const std::scoped_lock lock(mutex_);
+    launchers.at(type)(kernel, n, queue_);
+  }
+
+  void scan(const Index* counts, Count n, const kernels::Offsets& offsets) override {
+    const OnDevice guard(info_.device);
+    gpu::scan(counts, n, offsets, shared_from_this(), stream_);
+  }
+
+  void sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets,
+                     Count segments) override {
+    const OnDevice guard(info_.device);
+    if (key_count > 0) gpu::sort_segments(keys, key_count, offsets, segments, shared_from_this(), stream_);
+  }
+
+  void multiply_dense(const DenseProduct& product) override {
+    const OnDevice guard(info_.device);
+    const std::scoped_lock lock(mutex_);
+    if (!multiply_dense_) multiply_dense_ = make_dense_multiplier(stream_);
+    multiply_dense_(product);
+  }
+
+  // Other threads' launches wait on the mutex, so only the body's are diverted to the capture.
+  Replay record(const std::function<void()>& body, const void* gate) override {
+    const OnDevice guard(info_.device);
+    const std::scoped_lock lock(mutex_);
+    check(cudaStreamBeginCapture(capture_stream_.get(), cudaStreamCaptureModeRelaxed), "recording");
+    const Queue direct = queue_;
+    queue_.stream = capture_stream_.get(), queue_.context.gate = static_cast<const int*>(gate);
+    std::exception_ptr error;
+    try {
+      body();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    queue_ = direct;
+    cudaGraph_t captured = nullptr;
+    const cudaError_t status = cudaStreamEndCapture(capture_stream_.get(), &captured);
+    const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> graph(captured, cudaGraphDestroy);
+    if (error) std::rethrow_exception(error);
+    check(status, "recording");
+    const auto executable =
+        owned("recording", cudaGraphExecDestroy, cudaGraphInstantiateWithFlags, captured, 0);
+    return [executable, self = shared_from_this()](int times) {
+      const OnDevice replay_guard(self->info_.device);
+      const std::scoped_lock replay_lock(self->mutex_);
+      for (int i = 0; i < times; ++i) check(cudaGraphLaunch(executable.get(), self->stream_), "replaying");
+    };
+  }
+
+ private:
+  static bool is_pinned(const void* address) {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, address), "copying");
+    return attributes.type != cudaMemoryTypeUnregistered;
+  }
+
+  BackendInfo info_;
+  std::shared_ptr<CUstream_st> own_stream_, side_stream_, capture_stream_;
+  std::shared_ptr<CUmemPoolHandle_st> pool_;
+  std::shared_ptr<void> scratch_;
+  cudaStream_t stream_;
+  std::recursive_mutex mutex_;
+  Queue queue_;
+  std::function<void(const DenseProduct&)> multiply_dense_;
+};
+
+}  // namespace
+
+BackendPtr make_backend(const BackendOptions& options) {
+  int devices = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&devices); status != cudaSuccess) {
+    cudaGetLastError();
+    fail<BackendError>("no GPU is available: {}",
+                       status == cudaErrorInsufficientDriver
+                           ? "the NVIDIA driver is missing, or too old for this build"
+                           : cudaGetErrorString(status));
+  }
+  if (options.device >= devices)
+    fail<BackendError>("there is no GPU {}: this machine has {}", options.device, devices);
+  const OnDevice guard(options.device);
+  return std::make_shared<GpuBackend>(options);
+}
+
+}  // namespace krylith::gpu

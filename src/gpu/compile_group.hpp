@@ -1,0 +1,30 @@
+// Compiles the group of kernels KRYLITH_GROUP for the GPU.
+#include "krylith/gpu/products.cuh"
+#include "krylith/gpu/row_fold.cuh"
+
+namespace krylith::gpu {
+namespace {
+
+template <class K>
+void launch(const void* erased, Count n, const Queue& queue) {
+  const K& kernel = *static_cast<const K*>(erased);
+  launch_with(kernel, Traversal<K>(kernel, n, queue), queue);
+}
+
+struct AddLauncher {
+  Launchers& launchers;
+
+  template <class K>
+  void operator()() const {
+    launchers[typeid(K)] = launch<K>;
+  }
+};
+
+}  // namespace
+
+template <>
+void add_launchers<kernels::KRYLITH_GROUP>(Launchers& launchers) {
+  kernels::KRYLITH_GROUP::for_each(AddLauncher{launchers});
+}
+
+}  // namespace krylith::gpu
