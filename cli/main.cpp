@@ -1,0 +1,164 @@
+// The command line's grammar and help. CLI11 is slow to compile, so only this file includes it.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "commands.hpp"
+#include "krylith/krylith.hpp"
+#include "krylith/utils/fail.hpp"
+#include "workloads/workloads.hpp"
+
+namespace krylith::cli {
+namespace {
+
+// An unset shell variable must not read as an option that was left out.
+CLI::Validator not_empty() {
+  return {[](const std::string& value) { return value.empty() ? "the value is empty" : ""; }, ""};
+}
+
+CLI::Validator between(Count least, Count most = max_index) {
+  return CLI::Range(least, most).description("");
+}
+
+template <class Value>
+CLI::Option* add(CLI::App& command, const char* name, const char* placeholder, Value& value,
+                 const std::string& help) {
+  return command.add_option(name, value, help)->type_name(placeholder)->check(not_empty());
+}
+
+void add_backend(CLI::App& command, BackendArguments& backend) {
+  add(command, "--backend", "NAME", backend.name,
+      "auto, host, gpu or gpu:N (default: KRYLITH_BACKEND, or auto)");
+  add(command, "--threads", "N", backend.threads, "Host threads (default: OMP_NUM_THREADS, or all)")
+      ->check(between(1, 4096));
+}
+
+void add_json(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON object"); }
+
+CLI::App& add_solve(CLI::App& app, SolveArguments& arguments) {
+  const auto list = [](const auto& names) { return fmt::format("{}", fmt::join(names, ", ")); };
+  const IterationOptions defaults;
+  CLI::App& command = *app.add_subcommand("solve", "Solve A x = b");
+  add(command, "A", "FILE", arguments.matrix, "The matrix")->required();
+  add(command, "--rhs", "FILE", arguments.rhs, "b, of one column or several (default: one is made)");
+  add(command, "--guess", "FILE", arguments.guess, "The x to start from (default: zero)");
+  add(command, "-o,--output", "FILE", arguments.output, "Write x, converged or not");
+  add_backend(command, arguments.backend);
+  add(command, "--format", "NAME", arguments.format, list(format_names) + " (default: the fastest)");
+  add(command, "--solver", "NAME", arguments.solver, list(method_names));
+  add(command, "--preconditioner", "NAME", arguments.preconditioner, list(preconditioner_names));
+  add(command, "--config", "FILE", arguments.config, "Options in JSON; flags override them");
+  add(command, "--rtol", "R", arguments.relative_tolerance, "Relative tolerance (default: 1e-8)");
+  add(command, "--max-iterations", "N", arguments.max_iterations,
+      fmt::format("Iteration limit (default: {})", defaults.max_iterations))
+      ->check(between(0));
+  add(command, "--restart", "N", arguments.restart,
+      fmt::format("Restart length of GMRES (default: {})", defaults.restart))
+      ->check(between(1));
+  add(command, "--repeat", "N", arguments.repeat, "Solve N times from scratch and report the last")
+      ->check(between(1));
+  add_json(command, arguments.json);
+  command.footer(R"(Exit status: 0 converged, 1 not converged, 2 bad input or usage.
+
+Examples:
+  krylith solve A.mtx --rhs b.mtx -o x.mtx
+  krylith solve A.mtx.gz --backend gpu --solver gmres --restart 100 --json)");
+  return command;
+}
+
+CLI::App& add_info(CLI::App& app, InfoArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("info", "Describe a matrix");
+  add(command, "A", "FILE", arguments.matrix, "The matrix")->required();
+  add_backend(command, arguments.backend);
+  add_json(command, arguments.json);
+  command.footer("Example:\n  krylith info A.mtx --json");
+  return command;
+}
+
+CLI::App& add_convert(CLI::App& app, ConvertArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("convert", "Write a matrix or a vector in another file format");
+  add(command, "IN", "FILE", arguments.input, "The file to read")->required();
+  add(command, "OUT", "FILE", arguments.output, "The file to write")->required();
+  command.footer(R"(OUT is PETSc binary if it ends in .petsc or .bin, and else Matrix Market.
+A further .gz compresses it.
+
+Examples:
+  krylith convert A.mtx.gz A.petsc
+  krylith convert x.petsc -)");
+  return command;
+}
+
+CLI::App& add_generate(CLI::App& app, GenerateArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("generate", "Write a model problem");
+  add(command, "NAME", "", arguments.name, "One of the problems below")->required();
+  add(command, "SIZE", "", arguments.size, "small, medium, large, or the points along an edge")->required();
+  add(command, "-o,--output", "FILE", arguments.matrix, "Write the matrix")->required();
+  add(command, "--rhs", "FILE", arguments.rhs, "Write the right-hand side");
+  add(command, "--coordinates", "FILE", arguments.coordinates, "Write x, y and z of each node");
+  add(command, "--seed", "N", arguments.seed, "Of the random numbers (default: 1)")
+      ->check(between(0, std::numeric_limits<Count>::max()));
+  std::string footer = "Problems:\n";
+  for (const auto& problem : workloads::catalogue())
+    footer += fmt::format("  {:<14}{}\n", problem.name, problem.summary);
+  command.footer(footer + "\nExample:\n  krylith generate poisson 50 -o A.mtx --rhs b.mtx");
+  return command;
+}
+
+ExitStatus run(int argc, char** argv) {
+  CLI::App app("Krylith solves sparse and dense linear systems on CPUs and GPUs.", "krylith");
+  app.set_version_flag("--version", "krylith " KRYLITH_VERSION);
+  app.require_subcommand(0, 1);
+
+  ExitStatus status = success;
+  SolveArguments solve;
+  InfoArguments info;
+  ConvertArguments convert;
+  GenerateArguments generate;
+  bool json = false;
+  add_solve(app, solve).callback([&] { status = run_solve(solve); });
+  add_info(app, info).callback([&] { run_info(info); });
+  add_convert(app, convert).callback([&] { run_convert(convert); });
+  add_generate(app, generate).callback([&] { run_generate(generate); });
+  add_json(*app.add_subcommand("backends", "List the processors that Krylith can use")->callback([&] {
+    run_backends(json);
+  }),
+           json);
+  // Set last, or the commands would inherit it.
+  app.footer(R"(Files are Matrix Market or PETSc binary, gzipped or not; "-" is standard input or output.
+"krylith solve --help" lists the options of one command.
+
+Example:
+  krylith generate poisson 50 -o A.mtx --rhs b.mtx
+  krylith solve A.mtx --rhs b.mtx -o x.mtx)");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return success;
+  } catch (const CLI::ParseError& error) {
+    const auto commands = app.get_subcommands();
+    fail("{}\nSee \"krylith {}--help\".", error.what(),
+         commands.empty() ? "" : commands[0]->get_name() + " ");
+  }
+  if (app.get_subcommands().empty()) fail("a command is required\n\n{}", app.help());
+  return status;
+}
+
+}  // namespace
+}  // namespace krylith::cli
+
+int main(int argc, char** argv) try {
+  const int status = krylith::cli::run(argc, argv);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    krylith::fail<krylith::FileError>("standard output: cannot write: {}", std::strerror(errno));
+  return status;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "krylith: %s\n",
+               dynamic_cast<const std::bad_alloc*>(&error) ? "out of memory" : error.what());
+  return krylith::cli::bad_input;
+}

@@ -1,0 +1,17 @@
+// What krylith solve prints at the end.
+#pragma once
+
+#include "config.hpp"
+
+namespace krylith::cli {
+
+struct Report {
+  Index rows = 0, right_hand_sides = 1;
+  Count nonzeros = 0;
+  bool complex = false;  ///< The arithmetic, which is complex if any input is
+  SolveResult result;
+};
+
+void print_report(const SolveArguments& arguments, const SolveOptions& options, const Report& report);
+
+}  // namespace krylith::cli
