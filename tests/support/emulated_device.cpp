@@ -1,0 +1,230 @@
+#include "emulated_device.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "krylith/kernels/memory.hpp"
+#include "krylith/utils/error.hpp"
+
+namespace krylith::testing {
+namespace {
+
+constexpr std::size_t alignment = 64, capacity = std::size_t{16} << 30;
+constexpr std::byte poison{0xFF};  // NaN as a value, -1 as an index
+const std::size_t page = sysconf(_SC_PAGESIZE);
+
+std::size_t round_up(std::size_t n, std::size_t unit) { return (n + unit - 1) / unit * unit; }
+
+/// For faults that are found where nothing may be thrown.
+[[noreturn]] void fault(const char* what) {
+  std::fprintf(stderr, "emulated device: %s\n", what);
+  std::abort();
+}
+
+template <class T>
+Work dense_work(const DenseProduct& p) {
+  using V = kernels::Native<T>;
+  return [p, alpha = *static_cast<const V*>(p.alpha), beta = *static_cast<const V*>(p.beta)] {
+    const bool plain = p.operation == 'N';
+    const Count outputs = plain ? p.rows : p.cols, inputs = plain ? p.cols : p.rows;
+    for (Count v = 0; v < p.vectors; ++v) {
+      const V* x = static_cast<const V*>(p.x) + v * inputs;
+      V* y = static_cast<V*>(p.y) + v * outputs;
+      for (Count i = 0; i < outputs; ++i) {
+        V sum{};
+        for (Count j = 0; j < inputs; ++j) {
+          const V entry = static_cast<const V*>(p.a)[plain ? i * p.cols + j : j * p.cols + i];
+          sum += (p.operation == 'C' ? kernels::conjugate(entry) : entry) * x[j];
+        }
+        y[i] = beta == V{} ? alpha * sum : alpha * sum + beta * y[i];
+      }
+    }
+  };
+}
+
+}  // namespace
+
+EmulatedDevice::~EmulatedDevice() {
+  synchronize();
+  if (!blocks_.empty()) fault("a block was never released");
+}
+
+EmulatedDevice::Counters EmulatedDevice::counters() const {
+  const std::lock_guard lock(mutex_);
+  return counters_;
+}
+
+BackendInfo EmulatedDevice::info() const {
+  return {.name = "emulated",
+          .description = "A device emulated on the host",
+          .device = device_,
+          .processors = 1,
+          .memory_bytes = capacity};
+}
+
+void* EmulatedDevice::allocate(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  require_not_recording("allocate");
+  if (successes_left_-- == 0 || bytes > capacity) throw OutOfMemory("the emulated device is out of memory");
+  const std::size_t padded = round_up(std::max<std::size_t>(bytes, 1), alignment);
+  const std::size_t page_bytes = round_up(padded, page);
+  void* mapping = mmap(nullptr, page_bytes + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw OutOfMemory("the host cannot back the emulated device");
+  std::byte* pages = static_cast<std::byte*>(mapping) + page;
+  std::byte* data = pages + page_bytes - padded;
+  blocks_[data] = {pages, page_bytes, bytes};
+  queue_.emplace_back([=] { std::fill_n(pages, page_bytes, poison); });
+  ++counters_.allocations;
+  counters_.allocated_bytes += bytes;
+  counters_.live_bytes += bytes;
+  return data;
+}
+
+void EmulatedDevice::release(void* block, std::size_t bytes) noexcept {
+  const std::lock_guard lock(mutex_);
+  const auto found = blocks_.find(static_cast<std::byte*>(block));
+  if (found == blocks_.end() || found->second.released) fault("released a block that is not live");
+  if (found->second.bytes != bytes) fault("released a block with the wrong size");
+  found->second.released = true;
+  counters_.live_bytes -= bytes;
+  queue_.emplace_back([this, data = found->first] { unmap(data); });
+}
+
+void EmulatedDevice::unmap(const std::byte* data) {
+  const Block block = blocks_.extract(data).mapped();
+  const std::byte *begin = block.pages, *end = begin + block.page_bytes;
+  const auto is_intact = [](std::byte value) { return value == poison; };
+  if (!std::all_of(begin, data, is_intact) || !std::all_of(data + block.bytes, end, is_intact)) {
+    fault("a kernel wrote outside its array");
+  }
+  munmap(block.pages - page, block.page_bytes + 2 * page);
+}
+
+bool EmulatedDevice::owns(const void* address, std::size_t bytes) const {
+  const auto* first = static_cast<const std::byte*>(address);
+  const auto above = blocks_.upper_bound(first);
+  if (above == blocks_.begin()) return false;
+  const auto& [data, block] = *std::prev(above);
+  return !block.released && first + bytes <= data + block.bytes;
+}
+
+void EmulatedDevice::copy(void* to, const void* from, std::size_t bytes, Transfer transfer) {
+  const std::lock_guard lock(mutex_);
+  require_not_recording("copy");
+  if (bytes == 0) return;
+  if (owns(to, bytes) == (transfer == Transfer::to_host) ||
+      owns(from, bytes) == (transfer == Transfer::from_host)) {
+    throw BackendError("the addresses of a copy do not lie where its direction says");
+  }
+  if (transfer == Transfer::from_host) {
+    const auto* first = static_cast<const char*>(from);
+    queue_.emplace_back(
+        [to, staged = std::string(first, bytes)] { std::memcpy(to, staged.data(), staged.size()); });
+  } else {
+    queue_.emplace_back([=] { std::memcpy(to, from, bytes); });
+  }
+  if (transfer != Transfer::within) ++counters_.transfers, counters_.transferred_bytes += bytes;
+  if (transfer == Transfer::to_host) synchronize();
+}
+
+Work EmulatedDevice::deferred_copy(void* to, const void* from, std::size_t bytes, Transfer transfer) {
+  return [=, this] {
+    if (link_.try_lock_for(std::chrono::seconds(20))) link_.unlock();
+    copy(to, from, bytes, transfer);
+  };
+}
+
+void EmulatedDevice::protect(int access) {
+  for (const auto& [data, block] : blocks_) {
+    if (mprotect(block.pages, block.page_bytes, access) != 0) fault("mprotect failed");
+  }
+}
+
+void EmulatedDevice::synchronize() {
+  const std::lock_guard lock(mutex_);
+  if (recording_) fault("synchronized while recording");
+  if (queue_.empty()) return;
+  protect(PROT_READ | PROT_WRITE);
+  for (const Work& work : std::exchange(queue_, {})) work();
+  protect(PROT_NONE);
+}
+
+void EmulatedDevice::require_not_recording(const char* call) const {
+  if (recording_) throw BackendError(std::string(call) + " cannot be recorded");
+}
+
+void EmulatedDevice::enqueue_launch(Work work) {
+  const std::lock_guard lock(mutex_);
+  if (recording_) return recording_->push_back(std::move(work));
+  ++counters_.launches;
+  queue_.push_back(std::move(work));
+}
+
+void EmulatedDevice::launch(const std::type_info& type, const void* kernel, Count n) {
+  enqueue_launch(plain_launch(type, kernel, n));
+}
+
+void EmulatedDevice::scan(const Index* counts, Count n, const kernels::Offsets& offsets) {
+  require_not_recording("scan");
+  enqueue_launch([=] {
+    offsets.set(0, 0);
+    for (Count i = 0; i < n; ++i) offsets.set(i + 1, offsets[i] + counts[i]);
+  });
+}
+
+void EmulatedDevice::sort_segments(std::uint64_t* keys, Count /*key_count*/, const kernels::Offsets& offsets,
+                                   Count segments) {
+  require_not_recording("sort_segments");
+  enqueue_launch([=] {
+    for (Count s = 0; s < segments; ++s) std::sort(keys + offsets[s], keys + offsets[s + 1]);
+  });
+}
+
+void EmulatedDevice::multiply_dense(const DenseProduct& product) {
+  require_not_recording("multiply_dense");
+  if (product.rows == 0 || product.cols == 0 || product.vectors == 0) {
+    throw BackendError("a dense product has a size of zero");
+  }
+  switch (product.type) {
+    case 'S': return enqueue_launch(dense_work<float>(product));
+    case 'D': return enqueue_launch(dense_work<double>(product));
+    case 'C': return enqueue_launch(dense_work<std::complex<float>>(product));
+    case 'Z': return enqueue_launch(dense_work<std::complex<double>>(product));
+    default: throw BackendError("a dense product has an unknown scalar type");
+  }
+}
+
+Replay EmulatedDevice::record(const Work& body, const void* gate) {
+  const std::lock_guard lock(mutex_);
+  require_not_recording("record");
+  auto launches = std::make_shared<std::vector<Work>>();
+  recording_ = launches.get();
+  try {
+    body();
+  } catch (...) {
+    recording_ = nullptr;
+    throw;
+  }
+  recording_ = nullptr;
+
+  const Work once = [this, launches, gate] {
+    for (const Work& work : *launches) {
+      if (gate && *static_cast<const int*>(gate) != 0) return;
+      ++counters_.launches;
+      work();
+    }
+  };
+  return [this, once](int times) {
+    const std::lock_guard replay_lock(mutex_);
+    require_not_recording("a replay");
+    queue_.insert(queue_.end(), times, once);
+  };
+}
+
+}  // namespace krylith::testing
