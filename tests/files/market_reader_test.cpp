@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 
+#include "../support/environment.hpp"
 #include "scratch.hpp"
 
 namespace krylith::files::testing {
@@ -158,13 +159,12 @@ TEST_CASE("A missing file or a folder is refused with the system's reason", "[fi
   CHECK_THROWS_WITH(read(scratch / ".", 1), ContainsSubstring("cannot read"));
 }
 
-TEST_CASE("Other projects' Matrix Market files are read or refused as their index says", "[files]") {
-  const fs::path folder = fs::path(KRYLITH_SHARED_DIR) / "matrix-market";
+TEST_CASE("Other projects' Matrix Market files are read or refused as their index says", "[collection]") {
+  const auto collection = krylith::testing::shared_folder("matrix-market");
+  if (!collection) return;
+  const fs::path& folder = *collection;
   std::ifstream index(folder / "INDEX.tsv");
-  if (!index) {
-    WARN("skipped: no Matrix Market collection in " << folder);
-    return;
-  }
+  REQUIRE(index.is_open());
   std::string line;
   std::getline(index, line);
   while (std::getline(index, line)) {

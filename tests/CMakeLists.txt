@@ -1,0 +1,46 @@
+find_package(Catch2 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+cmake_path(SET default_shared_dir NORMALIZE ${PROJECT_SOURCE_DIR}/../shared)
+set(KRYLITH_SHARED_DIR ${default_shared_dir} CACHE PATH
+    "The public test files. An environment variable of this name overrides it at run time.")
+
+# The loops of the tests are here.
+set(optimized_sources
+    support/emulated_kernels.cpp support/emulated_device.cpp support/reference.cpp support/problems.cpp
+    support/bridge.cpp)
+# These compile several times faster without optimization, and lose little.
+set(plain_sources
+    support/catch_session.cpp support/checks.cpp support/main.cpp
+    base/arrays_test.cpp base/conversion_test.cpp base/io_test.cpp base/object_test.cpp base/product_test.cpp
+    files/market_reader_test.cpp files/petsc_test.cpp files/writer_test.cpp
+    solvers/krylov_test.cpp solvers/status_test.cpp device_test.cpp)
+
+add_executable(krylith-tests ${optimized_sources} ${plain_sources})
+set_source_files_properties(${optimized_sources} PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(support/main.cpp PROPERTIES
+                            COMPILE_DEFINITIONS KRYLITH_SHARED_DIR="${KRYLITH_SHARED_DIR}")
+target_link_libraries(krylith-tests PRIVATE krylith::krylith Catch2::Catch2 Threads::Threads ZLIB::ZLIB)
+
+function(krylith_add_tests name backend tags)
+  add_test(NAME ${name} COMMAND krylith-tests ${tags})
+  set_tests_properties(${name} PROPERTIES
+                       ENVIRONMENT "KRYLITH_BACKEND=${backend};OMP_WAIT_POLICY=passive"
+                       LABELS ${backend} SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+foreach(backend host emulated gpu)
+  foreach(area products conversions objects backends solvers hard-systems large)
+    krylith_add_tests(${backend}.${area} ${backend} [${area}])
+  endforeach()
+endforeach()
+# These do not depend on the backend under test.
+krylith_add_tests(emulated.device emulated [device])
+krylith_add_tests(files host [files])
+krylith_add_tests(files.collection host [collection])
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()
