@@ -40,7 +40,7 @@ Work dense_work(const DenseProduct& p) {
         V sum{};
         for (Count j = 0; j < inputs; ++j) {
           const V entry = static_cast<const V*>(p.a)[plain ? i * p.cols + j : j * p.cols + i];
-          sum += (p.operation == 'C' ? kernels::conjugate(entry) : entry) * x[j];
+          sum += entry * x[j];
         }
         y[i] = beta == V{} ? alpha * sum : alpha * sum + beta * y[i];
       }
@@ -192,10 +192,10 @@ void EmulatedDevice::multiply_dense(const DenseProduct& product) {
     throw BackendError("a dense product has a size of zero");
   }
   switch (product.type) {
-    case 'S': return enqueue_launch(dense_work<float>(product));
-    case 'D': return enqueue_launch(dense_work<double>(product));
-    case 'C': return enqueue_launch(dense_work<std::complex<float>>(product));
-    case 'Z': return enqueue_launch(dense_work<std::complex<double>>(product));
+    case 's': return enqueue_launch(dense_work<float>(product));
+    case 'd': return enqueue_launch(dense_work<double>(product));
+    case 'c': return enqueue_launch(dense_work<std::complex<float>>(product));
+    case 'z': return enqueue_launch(dense_work<std::complex<double>>(product));
     default: throw BackendError("a dense product has an unknown scalar type");
   }
 }
