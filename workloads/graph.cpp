@@ -9,7 +9,6 @@ namespace {
 
 struct Link {
   Index neighbour, edge;
-  auto operator<=>(const Link&) const = default;
 };
 
 /// Calls visit(vertex, link) for both ends of every edge, from many threads.
@@ -42,7 +41,7 @@ System graph(Index m, Random random) {
     std::ranges::sort(own, {}, &Link::edge);  // The sum must not depend on which thread came first.
     double degree = 0.01;
     for (const Link link : own) degree += weight(link);
-    std::ranges::sort(own);
+    std::ranges::sort(own, {}, [](Link link) { return std::pair(link.neighbour, link.edge); });
     for (const Link link : own) row->add(link.neighbour, -weight(link));
     row->add(i, degree);
   });
