@@ -1,0 +1,57 @@
+// What the benchmark asks of the other libraries. Each is compiled in only if it was found.
+#pragma once
+
+#include "bench/problem.hpp"
+#include "bench/timing.hpp"
+#include "krylith/solvers/options.hpp"
+#include "krylith/utils/error.hpp"
+
+namespace krylith::bench {
+
+/// y = a problem.x, where `a` is the problem's matrix in some format.
+struct Product {
+  const Problem& problem;
+  const LocalMatrix<double>& a;
+  double* y;
+  bool any_layout;  ///< The peer may turn a CSR matrix into whatever it likes.
+};
+
+struct Routine {
+  std::string name;
+  std::function<Work()>
+      set_up;  ///< Returns null if the routine does not suit the matrix; throws if it fails.
+};
+
+/// The vendors' block formats have no partial blocks.
+inline void require_whole_blocks(const Bcsr<double>& a) {
+  if (a.rows % a.block_size != 0 || a.cols % a.block_size != 0)
+    throw Error("partial blocks are not supported");
+}
+
+inline constexpr int gmres_restart = 30;
+
+/// Jacobi-preconditioned CG, or GMRES preconditioned from the right.
+struct Iterations {
+  const Problem& problem;
+  Method method;
+  Span span;
+};
+
+struct Trial {
+  Sampler sample;   ///< Of one iteration
+  double residual;  ///< |b - A x| / |b| after span.many iterations
+};
+
+/// A job that no peer does is null.
+struct Peers {
+  Work wait = [] {};
+  std::function<std::vector<Routine>(const Product&)> products;  ///< Empty for a format that the peer lacks
+  std::string solver;
+  std::function<Trial(const Iterations&)> iterate;
+};
+
+Peers cuda_peers(int device);
+std::vector<Routine> mkl_products(const Product& product);
+Trial petsc_iterations(const Iterations& job);
+
+}  // namespace krylith::bench

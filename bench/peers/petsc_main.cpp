@@ -1,0 +1,67 @@
+// krylith-bench-petsc MATRIX RHS FEW MANY [PETSc options]
+// Prints the seconds that one iteration takes, and the relative residual after MANY of them.
+#include <petscksp.h>
+
+#include <string>
+
+#include "bench/timing.hpp"
+
+namespace {
+
+void check(PetscErrorCode code) { PetscCallAbort(PETSC_COMM_WORLD, code); }
+
+template <class Object>
+void load(const char* path, Object object, PetscErrorCode (*read)(Object, PetscViewer)) {
+  PetscViewer file;
+  check(PetscViewerBinaryOpen(PETSC_COMM_WORLD, path, FILE_MODE_READ, &file));
+  check(read(object, file));
+  check(PetscViewerDestroy(&file));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace krylith::bench;
+  PetscCall(PetscInitialize(&argc, &argv, nullptr, nullptr));
+  PetscCheck(argc >= 5, PETSC_COMM_WORLD, PETSC_ERR_USER, "This program is started by krylith-bench");
+  const Span span{std::stoi(argv[3]), std::stoi(argv[4])};
+
+  Mat a;
+  Vec b, x, r;
+  KSP ksp;
+  check(MatCreate(PETSC_COMM_WORLD, &a));
+  load(argv[1], a, MatLoad);
+  check(MatCreateVecs(a, &x, &b));
+  check(VecDuplicate(b, &r));
+  load(argv[2], b, VecLoad);
+  check(KSPCreate(PETSC_COMM_WORLD, &ksp));
+  check(KSPSetOperators(ksp, a, a));
+  check(KSPSetFromOptions(ksp));
+
+  const auto solve = [&](int iterations) {
+    const Work work = [&] {
+      check(KSPSetTolerances(ksp, 0, 0, PETSC_MAX_REAL, iterations));
+      check(KSPSolve(ksp, b, x));
+    };
+    double time = seconds(work, [] { MPI_Barrier(PETSC_COMM_WORLD); });
+    MPI_Bcast(&time, 1, MPI_DOUBLE, 0, PETSC_COMM_WORLD);  // All must leave the loop below together.
+    return time;
+  };
+  solve(span.few);
+  std::vector<double> samples;
+  for (double spent = 0; spent < 0.05;) {
+    const double few = solve(span.few), many = solve(span.many);
+    samples.push_back((many - few) / (span.many - span.few));
+    spent += few + many;
+  }
+
+  PetscReal r_norm, b_norm;
+  check(MatResidual(a, b, x, r));
+  check(VecNorm(r, NORM_2, &r_norm));
+  check(VecNorm(b, NORM_2, &b_norm));
+  check(PetscPrintf(PETSC_COMM_WORLD, "result %.9e %.9e\n", median(samples), r_norm / b_norm));
+  check(KSPDestroy(&ksp));
+  check(MatDestroy(&a));
+  for (Vec* vector : {&b, &x, &r}) check(VecDestroy(vector));
+  return PetscFinalize();
+}

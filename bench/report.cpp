@@ -1,0 +1,80 @@
+#include "bench/report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "krylith/utils/fail.hpp"
+
+namespace krylith::bench {
+namespace {
+
+struct Column {
+  const char* title;
+  int width;  ///< Negative aligns to the left, as in printf.
+};
+
+constexpr std::array<Column, 14> columns = {{{"suite", -9},
+                                             {"system", -10},
+                                             {"size", -6},
+                                             {"ours", -19},
+                                             {"us", 9},
+                                             {"bw%", 4},
+                                             {"peer", -13},
+                                             {"peer_us", 8},
+                                             {"ratio", 5},
+                                             {"h100_us", 7},
+                                             {"score", 6},
+                                             {"target", 6},
+                                             {"met", -3},
+                                             {"note", 0}}};
+
+std::string number(std::optional<double> value, int decimals, double unit = 1) {
+  return value ? fmt::format("{:.{}f}", *value / unit, decimals) : "";
+}
+
+}  // namespace
+
+Report::Report(const std::string& tsv_path) {
+  if (!tsv_path.empty()) tsv_.open(tsv_path);
+  if (!tsv_) fail<FileError>("{}: cannot be written", tsv_path);
+  std::vector<std::string> titles;
+  titles.reserve(columns.size());
+  for (const Column& column : columns) titles.emplace_back(column.title);
+  print(titles);
+}
+
+void Report::add(const std::string& suite, const std::string& system, const std::string& size,
+                 const Row& row) {
+  std::string score, target, met;
+  if (const auto& goal = row.goal) {
+    score = number(goal->score, 2);
+    target = fmt::format("{}{}", goal->is_ceiling ? "<=" : ">=", goal->bound);
+    met = goal->met() ? "yes" : "NO";
+    ++goals_, met_ += goal->met();
+  }
+  failures_ += row.failed;
+  print({suite, system, size, row.method, number(row.seconds, 1, 1e-6), number(row.bandwidth_share, 0, 0.01),
+         row.peer, number(row.peer_seconds, 1, 1e-6), number(row.ratio, 2),
+         number(row.recorded_seconds, 1, 1e-6), score, target, met,
+         fmt::format("{}", fmt::join(row.notes, "; "))});
+}
+
+void Report::print_summary() const {
+  fmt::print("{} of {} targets met", met_, goals_);
+  fmt::print(fmt::runtime(has_failures() ? "; {} measurements FAILED\n" : "\n"), failures_);
+}
+
+void Report::print(const std::vector<std::string>& cells) {
+  std::string line;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const int width = columns[i].width;
+    line += width < 0 ? fmt::format("{:<{}} ", cells[i], -width) : fmt::format("{:>{}} ", cells[i], width);
+  }
+  fmt::print("{}\n", line.erase(line.find_last_not_of(' ') + 1));
+  std::fflush(stdout);
+  if (tsv_.is_open()) tsv_ << fmt::format("{}\n", fmt::join(cells, "\t")) << std::flush;
+}
+
+}  // namespace krylith::bench

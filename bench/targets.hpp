@@ -1,0 +1,26 @@
+// The speed that Krylith is held to.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "krylith/base/backend.hpp"
+
+namespace krylith::bench {
+
+inline constexpr double format_ratio = 1;     ///< Against the vendor's routine for the same format
+inline constexpr double format_share = 0.75;  ///< Of copy bandwidth, where the vendor has no such routine
+inline constexpr double conversion_products = 15;  ///< At most, from CSR
+/// Formats are judged only from this size of the CSR matrix on: below it, caches and launches set the time.
+inline constexpr Count judged_bytes = 64 << 20;
+
+enum class Task { spmv, iteration };
+
+struct Target {
+  std::optional<double> ratio;             ///< The peer's time over ours
+  std::optional<double> recorded_seconds;  ///< The best of all peers, if it was recorded on this processor
+};
+
+Target target_for(Task task, std::string_view system, std::string_view size, const Backend& backend);
+
+}  // namespace krylith::bench
