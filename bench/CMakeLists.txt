@@ -26,25 +26,29 @@ if(KRYLITH_MKL_INCLUDE AND KRYLITH_MKL_INTERFACE AND KRYLITH_MKL_THREADS AND KRY
   # Searched last, since a conda environment also holds another compiler's omp.h.
   target_compile_options(krylith-bench PRIVATE "SHELL:-idirafter \"${KRYLITH_MKL_INCLUDE}\"")
   target_compile_definitions(krylith-bench PRIVATE KRYLITH_BENCH_MKL)
-  target_link_libraries(krylith-bench PRIVATE -Wl,--push-state,--no-as-needed ${KRYLITH_MKL_INTERFACE}
-                        ${KRYLITH_MKL_THREADS} ${KRYLITH_MKL_CORE} -Wl,--pop-state)
-  if(OpenMP_gomp_LIBRARY) # For the same reason, our own OpenMP runtime must be found first.
-    file(REAL_PATH ${OpenMP_gomp_LIBRARY} runtime)
-    cmake_path(GET runtime PARENT_PATH runtime_directory)
-    set_target_properties(krylith-bench PROPERTIES BUILD_RPATH ${runtime_directory})
-  endif()
+  # OpenBLAS comes first, or the library's own BLAS calls would go to MKL.
+  target_link_libraries(krylith-bench PRIVATE -Wl,--push-state,--no-as-needed ${OpenBLAS_LDFLAGS}
+    -Wl,${KRYLITH_MKL_INTERFACE},${KRYLITH_MKL_THREADS},${KRYLITH_MKL_CORE},--pop-state)
+  # The system's libraries come first too, or conda's OpenMP runtime would replace ours.
+  list(GET OpenMP_CXX_LIBRARIES 0 runtime)
+  foreach(library ${runtime} ${KRYLITH_MKL_CORE})
+    file(REAL_PATH ${library} file)
+    cmake_path(GET file PARENT_PATH directory)
+    set_property(TARGET krylith-bench APPEND PROPERTY BUILD_RPATH ${directory})
+  endforeach()
 endif()
 
-find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
-  pkg_check_modules(KRYLITH_PETSC QUIET IMPORTED_TARGET petsc mpich)
-endif()
-find_program(KRYLITH_MPIEXEC NAMES mpiexec.gforker mpiexec.mpich mpiexec)
-if(KRYLITH_PETSC_FOUND AND KRYLITH_MPIEXEC)
+find_path(KRYLITH_PETSC_INCLUDE petscksp.h)
+find_library(KRYLITH_PETSC petsc)
+find_library(KRYLITH_MPI mpi)
+find_program(KRYLITH_MPIEXEC NAMES mpiexec.gforker mpiexec)
+if(KRYLITH_PETSC_INCLUDE AND KRYLITH_PETSC AND KRYLITH_MPI AND KRYLITH_MPIEXEC)
   list(APPEND peers PETSc)
   add_executable(krylith-bench-petsc peers/petsc_main.cpp timing.cpp)
   target_include_directories(krylith-bench-petsc PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(krylith-bench-petsc PRIVATE PkgConfig::KRYLITH_PETSC)
+  target_include_directories(krylith-bench-petsc SYSTEM PRIVATE ${KRYLITH_PETSC_INCLUDE})
+  # PETSc may need a newer C++ runtime than the compiler's. It finds one beside itself when it runs.
+  target_link_libraries(krylith-bench-petsc PRIVATE ${KRYLITH_PETSC} ${KRYLITH_MPI} -Wl,--allow-shlib-undefined)
   add_dependencies(krylith-bench krylith-bench-petsc)
   target_sources(krylith-bench PRIVATE peers/petsc.cpp)
   target_compile_definitions(krylith-bench PRIVATE KRYLITH_MPIEXEC="${KRYLITH_MPIEXEC}"

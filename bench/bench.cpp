@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 
 #include "krylith/utils/fail.hpp"
 
@@ -18,6 +19,17 @@ void check_product(const Work& work, const Work& wait, const Problem& problem, L
   const double error = y.norm() / problem.ax.norm();
   if (std::isnan(error) || error > 1e4 * std::numeric_limits<Real<T>>::epsilon())
     fail<Error>("wrong product, off by {:.1e}", error);
+}
+
+/// OpenBLAS has threads of its own. They and OpenMP's spin for a while when idle, and would slow each other.
+Sampler between_pauses(Sampler sample) {
+  return [sample = std::move(sample)] {
+    constexpr std::chrono::milliseconds pause(150);
+    std::this_thread::sleep_for(pause);
+    const double time = sample();
+    std::this_thread::sleep_for(pause);
+    return time;
+  };
 }
 
 /// Turns an exception into a note.
@@ -80,8 +92,12 @@ Row Bench::product(const Problem& problem, const LocalMatrix<T>& a, const std::v
   LocalVector<T> y(a.rows(), 0, a.backend());
   const Work work = [&] { a.apply(x, y); };
   check_product(work, wait_, problem, y);
-  Row row = compare(repeated(work, wait_), a.product_bytes() + x.array().bytes() + y.array().bytes(), rivals);
-  row.method = a.layout();
+  Sampler ours = repeated(work, wait_);
+  if (a.format() == Format::dense && a.backend()->is_host()) ours = between_pauses(ours);
+  Row row = compare(ours, a.product_bytes() + x.array().bytes() + y.array().bytes(), rivals);
+  const std::string layout = a.layout();  // A name, and perhaps details that would not fit the column
+  row.method = layout.substr(0, layout.find(' '));
+  if (row.method != layout) row.notes.push_back(layout.substr(row.method.size() + 1));
   return row;
 }
 

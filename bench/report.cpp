@@ -18,7 +18,7 @@ struct Column {
 constexpr std::array<Column, 14> columns = {{{"suite", -9},
                                              {"system", -10},
                                              {"size", -6},
-                                             {"ours", -19},
+                                             {"ours", -17},
                                              {"us", 9},
                                              {"bw%", 4},
                                              {"peer", -13},

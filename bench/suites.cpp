@@ -106,6 +106,8 @@ Row time_iteration(const Run& run) {
   // Fused CG reads and writes 11 vectors. GMRES passes twice over, on average, half of its basis.
   const int vectors = method == Method::cg ? 11 : gmres_restart + 6;
   Row row = run.bench.compare(ours, a.product_bytes() + vectors * x.array().bytes(), rivals);
+  if (row.seconds <= 0 || row.peer_seconds.value_or(1) <= 0)
+    return {.notes = {"the machine is too busy: the longer solve took less time"}};
   row.method = solver.name();
   return run.judged(row, Task::iteration);
 }

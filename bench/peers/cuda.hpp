@@ -1,4 +1,4 @@
-// What the cuSPARSE and cuBLAS peers share. They work on the default stream, in the backend's memory.
+// What the cuSPARSE and cuBLAS peers share. They work on a stream of their own, in the backend's memory.
 #pragma once
 
 #include <cublas_v2.h>
@@ -17,6 +17,8 @@ void check(cusparseStatus_t status);
 
 /// Waits for all streams.
 void synchronize();
+/// Not the default stream, whose every launch would pay for being ordered with the backend's.
+cudaStream_t stream();
 cublasHandle_t blas();
 
 /// y = A x

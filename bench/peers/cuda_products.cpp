@@ -18,9 +18,18 @@ void check(cusparseStatus_t status) {
 
 void synchronize() { check(cudaDeviceSynchronize()); }
 
+cudaStream_t stream() {
+  static cudaStream_t handle = nullptr;
+  if (handle == nullptr) check(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking));
+  return handle;
+}
+
 cublasHandle_t blas() {
   static cublasHandle_t handle = nullptr;
-  if (handle == nullptr) check(cublasCreate(&handle));
+  if (handle == nullptr) {
+    check(cublasCreate(&handle));
+    check(cublasSetStream(handle, stream()));
+  }
   return handle;
 }
 
@@ -33,7 +42,10 @@ constexpr auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
 
 cusparseHandle_t sparse() {
   static cusparseHandle_t handle = nullptr;
-  if (handle == nullptr) check(cusparseCreate(&handle));
+  if (handle == nullptr) {
+    check(cusparseCreate(&handle));
+    check(cusparseSetStream(handle, stream()));
+  }
   return handle;
 }
 

@@ -69,8 +69,9 @@ class Solver {
       multiply_(z, w);
       basis_product(CUBLAS_OP_T, j + 1, 1, w, 0, on_device);
       basis_product(CUBLAS_OP_N, j + 1, -1, on_device, 1, w);
-      check(cudaMemcpy(h[j].data(), on_device, (j + 1) * sizeof(double), cudaMemcpyDeviceToHost));
-      h[j][j + 1] = normalise(w);
+      check(cudaMemcpyAsync(h[j].data(), on_device, (j + 1) * sizeof(double), cudaMemcpyDeviceToHost,
+                            stream()));
+      h[j][j + 1] = normalise(w);  // This also waits for the copy.
       const auto rotate = [&](int i, Small& v) {
         const double upper = cosine[i] * v[i] + sine[i] * v[i + 1];
         v[i + 1] = cosine[i] * v[i + 1] - sine[i] * v[i];
@@ -86,14 +87,14 @@ class Solver {
       g[j] /= h[j][j];
       for (int i = 0; i < j; ++i) g[i] -= h[j][i] * g[j];
     }
-    check(cudaMemcpy(on_device, g.data(), steps * sizeof(double), cudaMemcpyHostToDevice));
+    check(cudaMemcpyAsync(on_device, g.data(), steps * sizeof(double), cudaMemcpyHostToDevice, stream()));
     basis_product(CUBLAS_OP_N, steps, 1, on_device, 0, vector(steps));
     precondition(vector(steps), z);
     axpy(1, z, x_.data());
   }
 
   [[nodiscard]] double* vector(int i) const { return work_.data() + i * stride_; }
-  void clear(double* v) const { check(cudaMemsetAsync(v, 0, n_ * sizeof(double))); }
+  void clear(double* v) const { check(cudaMemsetAsync(v, 0, n_ * sizeof(double), stream())); }
   void axpy(double alpha, const double* x, double* y) const {
     check(cublasDaxpy(blas(), n_, &alpha, x, 1, y, 1));
   }
