@@ -114,7 +114,8 @@ TEST_CASE("The monitor and the history see each iteration's residual", "[solvers
 
 TEST_CASE("Cancelling gives the same iterate as an iteration limit", "[solvers]") {
   const Method method = each_method();
-  const System<double> system(laplacian({40, 37}));
+  System<double> system(laplacian({40, 37}));
+  system.a.convert_to(Format::csr);  // Or else the limit decides the layout, and with it the rounding.
   for (const int limit : {1, 5, 33}) {
     const KrylovSolver<double> limited(method, system.a, nullptr, {.max_iterations = limit});
     const KrylovSolver<double> watched(method, system.a, nullptr,
