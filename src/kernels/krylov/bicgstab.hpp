@@ -83,7 +83,9 @@ struct BicgstabFullStep {
     scalars->beta = guarded_ratio(sum[1], scalars->rho) * guarded_ratio(alpha, omega);
     scalars->rho = sum[1];
     scalars->omega = omega;
-    progress->advance(residual, scalars->beta == Native<T>{} || magnitude(sum[1]) <= negligible * residual);
+    const bool exploded = residual * epsilon<T> > 0.1;  // A denominator was only rounding error.
+    progress->advance(residual,
+                      exploded || scalars->beta == Native<T>{} || magnitude(sum[1]) <= negligible * residual);
   }
 };
 
