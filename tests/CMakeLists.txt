@@ -41,6 +41,4 @@ krylith_add_tests(emulated.device emulated [device])
 krylith_add_tests(files host [files])
 krylith_add_tests(files.collection host [collection])
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
-endif()
+add_subdirectory(cli)
