@@ -1,4 +1,5 @@
 // Vectors, and how objects are copied and moved between backends and precisions.
+#include <algorithm>
 #include <cstdlib>
 #include <sstream>
 

@@ -1,4 +1,6 @@
 // Systems that the Krylov methods must solve, and the ways to compose them.
+#include <algorithm>
+
 #include "system.hpp"
 
 namespace krylith::testing {

@@ -1,4 +1,5 @@
 // Turns the reference's matrices and vectors into the library's, and back.
+#include <algorithm>
 #include <numeric>
 
 #include "support.hpp"

@@ -2,6 +2,7 @@
 // complex<double>, so that one copy serves all four scalar types.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "krylith/utils/types.hpp"
