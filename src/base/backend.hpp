@@ -26,7 +26,8 @@ struct BackendInfo {
 enum class Transfer { from_host, to_host, within };
 
 /// y = alpha op(A) x + beta y, where A is stored by rows, and x and y by columns. Where beta is zero, y is
-/// not read. `type` is BLAS's letter for the scalar type and `operation` its letter for op: N or T.
+/// not read. `type` is BLAS's letter for the scalar type (s, d, c or z), and `operation` its letter for op: N
+/// or T.
 struct DenseProduct {
   char type, operation;
   Index rows, cols, vectors;

@@ -9,7 +9,7 @@ template <class T>
 struct FunctionOptions {
   BackendPtr backend = host_backend();  ///< Where the function expects its vectors
   bool varies = false;                  ///< The function is not one fixed linear map
-  Array<Real<T>> row_weights = {};      ///< One over the largest entry of each row, for the convergence test
+  Array<Real<T>> row_weights;           ///< One over the largest entry of each row, for the convergence test
 };
 
 template <class T>

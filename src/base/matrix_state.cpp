@@ -94,7 +94,7 @@ void MatrixState<T>::convert(Format format, const ConvertOptions& options) {
 
 template <class T>
 void MatrixState<T>::optimize() {
-  derived_.optimized = fastest();
+  derived_.optimized = fastest_at_any_cost();
   if (choice_ != LayoutChoice::fastest) version_ = ++last_version;
   choice_ = LayoutChoice::fastest;
 }
@@ -116,8 +116,7 @@ template <class T>
 StoragePtr<T> MatrixState<T>::active() {
   if (choice_ != LayoutChoice::fastest) return storage();
   const std::scoped_lock lock(mutex_);
-  if (!derived_.optimized) derived_.optimized = fastest();
-  return derived_.optimized;
+  return derived_.optimized = fastest_at_any_cost();
 }
 
 template <class T>
@@ -133,6 +132,15 @@ StoragePtr<T> MatrixState<T>::fastest() {
   if (candidate && candidate->bytes() < best->bytes()) best = candidate;
   derived_.fastest = best;
   return best;
+}
+
+template <class T>
+StoragePtr<T> MatrixState<T>::fastest_at_any_cost() {
+  if (derived_.optimized) return derived_.optimized;
+  StoragePtr<T> best = fastest();
+  const bool is_private = dynamic_cast<const FormatStorage<T>*>(best.get()) == nullptr;
+  const StoragePtr<T> sweep = is_private || arrays_.index() == 0 ? nullptr : make_sweep(storage()->to_csr());
+  return sweep ? sweep : best;
 }
 
 template <class T>

@@ -45,6 +45,9 @@ class MatrixState {
   Array<Real<T>> row_weights();
 
  private:
+  /// Also tries the sweep, whose sort takes hundreds of products to repay.
+  StoragePtr<T> fastest_at_any_cost();
+
   struct Derived {
     FormatPtr<T> storage;
     StoragePtr<T> optimized;

@@ -1,4 +1,5 @@
 // The CUDA backend: one stream and one memory pool on one device.
+#include <cstring>
 #include <mutex>
 
 #include "krylith/gpu/factory.hpp"
@@ -69,6 +70,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     constexpr std::size_t sums_bytes = DeviceContext::max_partial_sums * DeviceContext::max_sum_bytes;
     constexpr std::size_t arrivals_bytes = DeviceContext::max_partial_sums * sizeof(unsigned);
     scratch_ = owned<void, std::size_t>("starting", cudaFree, cudaMalloc, sums_bytes + arrivals_bytes);
+    staging_ = owned<void, std::size_t>("starting", cudaFreeHost, cudaMallocHost, staging_bytes);
     void* arrivals = static_cast<char*>(scratch_.get()) + sums_bytes;
     queue_ = {own_stream_ ? own_stream_.get() : static_cast<cudaStream_t>(options.stream),
               {nullptr, scratch_.get(), static_cast<unsigned*>(arrivals)},
@@ -103,6 +105,14 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
 
   void copy(void* to, const void* from, std::size_t bytes, Transfer transfer) override {
     const OnDevice guard(info_.device);
+    if (transfer == Transfer::to_host && bytes <= staging_bytes) {
+      // Sums and counts are fetched all the time, and come sooner through pinned memory.
+      const std::scoped_lock lock(mutex_);
+      check(cudaMemcpyAsync(staging_.get(), from, bytes, cudaMemcpyDeviceToHost, stream_), "copying");
+      synchronize();
+      std::memcpy(to, staging_.get(), bytes);
+      return;
+    }
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
     // The driver has staged pageable memory by now, but reads pinned memory only when the copy runs.
     if (transfer == Transfer::to_host || (transfer == Transfer::from_host && is_pinned(from))) synchronize();
@@ -181,6 +191,8 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   }
 
  private:
+  static constexpr std::size_t staging_bytes = 1 << 16;
+
   static bool is_pinned(const void* address) {
     cudaPointerAttributes attributes{};
     check(cudaPointerGetAttributes(&attributes, address), "copying");
@@ -190,7 +202,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   BackendInfo info_;
   std::shared_ptr<CUstream_st> own_stream_, side_stream_, capture_stream_;
   std::shared_ptr<CUmemPoolHandle_st> pool_;
-  std::shared_ptr<void> scratch_;
+  std::shared_ptr<void> scratch_, staging_;
   cudaStream_t stream_;
   std::recursive_mutex mutex_;
   Queue queue_;

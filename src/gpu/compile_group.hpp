@@ -1,4 +1,5 @@
 // Compiles the group of kernels KRYLITH_GROUP for the GPU.
+#include "krylith/gpu/private_products.cuh"
 #include "krylith/gpu/products.cuh"
 #include "krylith/gpu/row_fold.cuh"
 

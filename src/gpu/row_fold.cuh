@@ -49,8 +49,9 @@ struct PieceTraversal : TraversalDefaults {
 template <FoldsRows K>
 struct Traversal<K> : TraversalDefaults {
   using Term = TermOf<K>;
-  static constexpr int per_thread = 8, capacity = per_thread * block_size;
-  static constexpr int min_resident_blocks = sizeof(Term) <= 8 ? 5 : 3;
+  // Six blocks then fit in 100 KB of shared memory. Taking more would shrink the cache that gathers wait in.
+  static constexpr int per_thread = 7, capacity = per_thread * block_size;
+  static constexpr int min_resident_blocks = sizeof(Term) <= 8 ? 6 : 3;
   static constexpr bool even = false;
   Count count;
 
@@ -94,10 +95,8 @@ struct Traversal<K> : TraversalDefaults {
     for (int base = 0; base < row_count; base += block_size >> lane_bits) {
       const int r = base + (threadIdx.x >> lane_bits);
       if (base > 0) row_bounds = bounds(r);
-      Term total{};
-#pragma unroll 4
-      for (int k = row_bounds.x + lane; k < row_bounds.y; k += lanes) total += terms[padded(k)];
-      total = sum_over_lanes(total, lanes);
+      const Term total =
+          sum_stretch([&](int k) { return terms[padded(k)]; }, row_bounds.x, row_bounds.y, lanes);
       if (lane == 0 && r < row_count) kernel(first.row + r, total, sum);
     }
     if (ends_long) fold_long_row(kernel, s, next.row - 1, first.entry + entries, next.entry, sum);

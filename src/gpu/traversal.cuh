@@ -10,7 +10,9 @@ struct NoSum {};
 
 /// What a traversal has unless it says otherwise.
 struct TraversalDefaults {
-  static constexpr int min_resident_blocks = 1;
+  static constexpr int threads = block_size, min_resident_blocks = 1;
+  static constexpr int max_shared_bytes = 0;
+
   static constexpr bool even = true;  ///< All tasks take the same time
   static std::size_t shared_bytes(const auto& /*kernel*/) { return 0; }
 };
@@ -54,7 +56,7 @@ struct Traversal<K> : TraversalDefaults {
 /// Block b takes tasks b, b + blocks, ... The groups of a reduction are neighbours in the grid, so that
 /// what they all read is fetched once.
 template <class K, class Walk>
-__global__ void __launch_bounds__(block_size, Walk::min_resident_blocks)
+__global__ void __launch_bounds__(Walk::threads, Walk::min_resident_blocks)
     run(const __grid_constant__ K shared, const Walk walk, const DeviceContext context) {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
@@ -67,7 +69,7 @@ __global__ void __launch_bounds__(block_size, Walk::min_resident_blocks)
     if constexpr (Reduces<K>) {
       typename K::Sum sum{};
       for (Count task = share.block; task < walk.tasks(); task += share.blocks) walk(kernel, task, sum);
-      if (wants_sum(kernel)) finish_reduction(kernel, sum, share, context);
+      if (wants_sum(kernel)) finish_reduction<Walk::threads>(kernel, sum, share, context);
     } else {
       NoSum none;
       for (Count task = share.block; task < walk.tasks(); task += share.blocks) walk(kernel, task, none);
@@ -75,17 +77,13 @@ __global__ void __launch_bounds__(block_size, Walk::min_resident_blocks)
   });
 }
 
-inline int knob(const char* name, int otherwise) {
-  const char* v = getenv(name);
-  return v ? atoi(v) : otherwise;
-}
-
 template <class K, class Walk>
 void launch_with(const K& kernel, const Walk& walk, const Queue& queue) {
   const Count groups = groups_of(kernel);
   const std::size_t shared_bytes = walk.shared_bytes(kernel);
-  if (shared_bytes > 40 << 10) {
-    check(cudaFuncSetAttribute(run<K, Walk>, cudaFuncAttributeMaxDynamicSharedMemorySize, 60 << 10),
+  if (shared_bytes > 24 << 10) {
+    check(cudaFuncSetAttribute(run<K, Walk>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               Walk::max_shared_bytes),
           "launching a kernel");
   }
   Count blocks = smaller<Count>(walk.tasks(), max_index / groups);
@@ -93,21 +91,21 @@ void launch_with(const K& kernel, const Walk& walk, const Queue& queue) {
     // Reading scalars and adding up sums cost each block a fixed time, so few blocks do many tasks each.
     static const int resident = [] {
       int count = 0;
-      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, run<K, Walk>, block_size, 0),
+      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, run<K, Walk>, Walk::threads, 0),
             "launching a kernel");
       return count;
     }();
-    static const int stream_waves = knob("KWAVES", 1), product_waves = knob("KPWAVES", 4);
-    const Count most = Count{resident} * queue.multiprocessors * (Walk::even ? stream_waves : product_waves);
+
+    const Count most = Count{resident} * queue.multiprocessors * (Walk::even ? 1 : 4);
     blocks = smaller(blocks, smaller(most, DeviceContext::max_partial_sums / groups));
   }
   if (blocks == 0 && !Reduces<K>) return;
   cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization};
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  static const int pdl = knob("KPDL", 1);
+
   const cudaLaunchConfig_t config{
-      dim3(larger<Count>(blocks, 1) * groups), dim3(block_size), shared_bytes, queue.stream, &overlap,
-      queue.overlaps_launches && pdl ? 1U : 0U};
+      dim3(larger<Count>(blocks, 1) * groups), dim3(Walk::threads), shared_bytes, queue.stream, &overlap,
+      queue.overlaps_launches ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, run<K, Walk>, kernel, walk, queue.context), "launching a kernel");
 }
 

@@ -26,6 +26,8 @@ template <class K>
 Count task_size(const K& kernel) {
   if constexpr (FoldsRows<K>) {
     return 8;
+  } else if constexpr (requires { K::grain; }) {
+    return K::grain;
   } else if constexpr (UsesTeam<K>) {
     return K::lanes < 256 ? 2048 / K::lanes : 1;
   } else if constexpr (requires {
@@ -38,9 +40,33 @@ Count task_size(const K& kernel) {
   }
 }
 
+/// Has a twin write the products of some rows to a buffer, and runs the epilogue over that.
+template <class T, class Twin>
+HWY_INLINE void run_twin(const Epilogue<T>& out, Count begin, Count end, typename Epilogue<T>::Sum& sum,
+                         Twin twin) {
+  for (Count first = begin; first < end; first += max_twin_rows) {
+    const Count last = std::min(first + max_twin_rows, end);
+    alignas(pack_bytes) Native<T> products[max_twin_rows];
+    twin(first, last, products);
+    DiagonalProduct<T> epilogue{.out = out.from(first)};
+    epilogue.x.pointer = products;
+    run_elements(epilogue, 0, last - first, sum);
+  }
+}
+
 template <class K, class Sum>
 HWY_INLINE void run_range(const K& kernel, Count begin, Count end, Sum& sum) {
-  if constexpr (FoldsRows<K>) {
+  if constexpr (requires { kernel.head; }) {
+    const SegmentedRows& rows = kernel.rows;
+    run_twin(kernel.out, rows.segments[begin].row, rows.segments[end].row, sum,
+             [&](Count first, Count last, auto* products) {
+               if (rows.offsets.wide) {
+                 row_products(kernel, static_cast<const Count*>(rows.offsets.pointer), first, last, products);
+               } else {
+                 row_products(kernel, static_cast<const Index*>(rows.offsets.pointer), first, last, products);
+               }
+             });
+  } else if constexpr (FoldsRows<K>) {
     const Segment* segments = kernel.rows.segments;
     for (Count row = segments[begin].row, last = segments[end].row; row < last; ++row)
       fold_row(kernel, row, sum);
@@ -48,12 +74,9 @@ HWY_INLINE void run_range(const K& kernel, Count begin, Count end, Sum& sum) {
     typename K::Scratch scratch;
     for (Count i = begin; i < end; ++i) kernel(SerialTeam<typename K::Scratch>{scratch}, i);
   } else if constexpr (HasTwin<K>) {
-    using T = typename K::T;
-    alignas(pack_bytes) Native<T> products[2048];
-    row_products(kernel.a, kernel.x.pointer, begin, end, products);
-    DiagonalProduct<T> epilogue{.out = kernel.out.from(begin)};
-    epilogue.x.pointer = products;
-    run_elements(epilogue, 0, end - begin, sum);
+    run_twin(kernel.out, begin, end, sum, [&](Count first, Count last, auto* products) {
+      row_products(kernel.a, kernel.x.pointer, first, last, products);
+    });
   } else {
     run_elements(kernel, begin, end, sum);
   }

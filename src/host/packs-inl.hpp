@@ -19,10 +19,10 @@ template <class T>
 inline constexpr int width = pack_bytes / sizeof(T);
 
 /// The compiler's own vector types, which mix with scalars in expressions as the kernels need.
-template <class T>
+template <class T, int Bytes = pack_bytes>
 struct PackOf {
-  using Type [[gnu::vector_size(pack_bytes)]] = T;
-  using Unaligned [[gnu::vector_size(pack_bytes), gnu::aligned(alignof(T))]] = T;
+  using Type [[gnu::vector_size(Bytes)]] = T;
+  using Unaligned [[gnu::vector_size(Bytes), gnu::aligned(alignof(T))]] = T;
 };
 template <class T>
 using Pack = typename PackOf<T>::Type;
@@ -78,11 +78,30 @@ HWY_INLINE Pack<Unsigned> spread_bytes(const std::uint8_t* bytes) {
   }
 }
 
+template <class T, int Bytes>
+HWY_INLINE T add_halves(const typename PackOf<T, Bytes>::Type& pack) {
+  if constexpr (Bytes == 2 * sizeof(T)) {
+    return pack[0] + pack[1];
+  } else {
+    typename PackOf<T, Bytes / 2>::Type halves[2];
+    __builtin_memcpy(halves, &pack, Bytes);
+    return add_halves<T, Bytes / 2>(halves[0] + halves[1]);
+  }
+}
+
 template <class T>
 HWY_INLINE T add_lanes(Pack<T> pack) {
-  T total = 0;
-  for (int lane = 0; lane < width<T>; ++lane) total += pack[lane];
-  return total;
+  return add_halves<T, pack_bytes>(pack);
+}
+
+/// Asks for `count` elements, some way on from here. One core cannot fill the memory bus without this,
+/// since the hardware's own prefetching stops at each page.
+template <class V>
+HWY_INLINE void prefetch_ahead(const V* here, int count) {
+  constexpr int distance = 12288, line = 64;
+  for (int byte = 0; byte < count * static_cast<int>(sizeof(V)); byte += line) {
+    __builtin_prefetch(reinterpret_cast<const char*>(here) + distance + byte, 0, 2);
+  }
 }
 
 struct NoSum {};

@@ -1,10 +1,5 @@
 #include "krylith/host/parallel.hpp"
 
-#include <omp.h>
-
-#include <algorithm>
-#include <cstdlib>
-
 namespace krylith::host {
 
 void run_tasks(Count tasks, int threads, Schedule schedule, void (*run)(const void*, Count),
@@ -16,21 +11,8 @@ void run_tasks(Count tasks, int threads, Schedule schedule, void (*run)(const vo
 #pragma omp parallel for num_threads(threads) schedule(dynamic, 1 + tasks / threads / 32)
     for (Count task = 0; task < tasks; ++task) run(body, task);
   } else {
-    // Loops alternate in direction, so that each starts on the data that the last one left in cache.
-    // Short runs still go forwards, as the hardware's prefetchers expect.
-    static const Count forward_run = getenv("KRUN") ? atoi(getenv("KRUN")) : 16;
-    static thread_local bool backwards = false;
-    const bool reverse = backwards = !backwards;
-#pragma omp parallel num_threads(threads)
-    {
-      const Count team = omp_get_num_threads(), member = omp_get_thread_num();
-      const Count begin = tasks * member / team, end = tasks * (member + 1) / team;
-      for (Count stop = end; stop > begin;) {
-        const Count start = reverse ? std::max(begin, stop - forward_run) : begin;
-        for (Count task = start; task < stop; ++task) run(body, task);
-        stop = start;
-      }
-    }
+#pragma omp parallel for num_threads(threads) schedule(static)
+    for (Count task = 0; task < tasks; ++task) run(body, task);
   }
 }
 

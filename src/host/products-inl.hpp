@@ -14,14 +14,16 @@ namespace krylith::host::HWY_NAMESPACE {
 
 using namespace kernels;
 
-/// The rows of one task, which is also the most that a twin is given at once.
+inline constexpr Count max_twin_rows = 2048;
+
+/// The rows of one task.
 template <class Layout>
 Count task_rows(const Layout&) {
-  return 2048;
+  return max_twin_rows;
 }
 template <class T>
 Count task_rows(const DenseLayout<T>& a) {
-  return std::clamp<Count>(8192 / (a.cols + Count{1}) * 4, 4, 2048);
+  return std::clamp<Count>(8192 / (a.cols + Count{1}) * 4, 4, max_twin_rows);
 }
 template <class T>
 Count task_rows(const BcsrLayout<T>& a) {
@@ -88,20 +90,28 @@ HWY_INLINE void row_products(const TileLayout<T, Size>& a, const T* x, Count beg
   const Index* columns = a.columns + tile * Layout::max_columns;
   std::fill_n(near, Size, T{});
   for (int name = 1, count = a.column_counts[tile]; name < count; ++name) {
-    for (int c = 0; c < Size; ++c) near[name * Size + c] = x[columns[name] * Size + c];
+    __builtin_prefetch(x + columns[std::min(name + 256, count - 1)] * Size);
+    std::copy_n(x + columns[name] * Size, Size, near + name * Size);
   }
+  const char* next_columns = reinterpret_cast<const char*>(columns + Layout::max_columns);
+  const char* const next_columns_end = next_columns + a.widest * sizeof(Index);
   for (int s = 0; s < Layout::slices; ++s) {
     Pack<T> sums[Size][packs] = {};
     const Count slice = tile * Layout::slices + s;
     for (Count step = a.slice_offsets[slice], last = a.slice_offsets[slice + 1]; step < last; ++step) {
+      prefetch_ahead(a.names + step * Layout::slice_rows, Layout::slice_rows);
+      if (next_columns < next_columns_end) __builtin_prefetch(next_columns += 64, 0, 2);
 #pragma GCC unroll 16
       for (int p = 0; p < packs; ++p) {
         const std::uint16_t* names = a.names + step * Layout::slice_rows + p * width<T>;
 #pragma GCC unroll 3
         for (int c = 0; c < Size; ++c) {
           const Pack<T> x_pack = pack_of<T>([&](int lane) { return near[names[lane] * Size + c]; });
-          for (int r = 0; r < Size; ++r)
-            sums[r][p] += load<T>(a.values + a.value_index(step, r, c, p * width<T>)) * x_pack;
+          for (int r = 0; r < Size; ++r) {
+            const T* values = a.values + a.value_index(step, r, c, p * width<T>);
+            if (p * pack_bytes % 64 == 0) prefetch_ahead(values, 1);
+            sums[r][p] += load(values) * x_pack;
+          }
         }
       }
     }
@@ -114,28 +124,99 @@ HWY_INLINE void row_products(const TileLayout<T, Size>& a, const T* x, Count beg
   }
 }
 
+/// How far on a task reads next, in values stored slot by slot. The hardware would not look there.
+HWY_INLINE Count next_stretch(Count slot, Count slots, Count rows, Count task_rows) {
+  return slot + 1 < slots ? rows : task_rows - slot * rows;
+}
+
 template <class T>
 HWY_INLINE void row_products(const DiaLayout<T>& a, const Native<T>* x, Count begin, Count end,
                              Native<T>* __restrict products) {
   std::fill_n(products, end - begin, Native<T>{});
   for (Count d = 0; d < a.diagonals; ++d) {
     const Count offset = a.offsets[d], last = std::min(end, a.cols - offset);
-    for (Count i = std::max(begin, -offset); i < last; ++i)
-      products[i - begin] += a.values[d * a.rows + i] * x[i + offset];
+    const Native<T>* values = a.values + d * a.rows;
+    Count i = std::max(begin, -offset);
+    if constexpr (std::floating_point<T>) {
+      for (; i + width<T> <= last; i += width<T>) {
+        __builtin_prefetch(values + i + next_stretch(d, a.diagonals, a.rows, end - begin), 0, 2);
+        store(products + (i - begin), load(products + (i - begin)) + load(values + i) * load(x + i + offset));
+      }
+    }
+    for (; i < last; ++i) products[i - begin] += values[i] * x[i + offset];
+  }
+}
+
+template <class T>
+HWY_INLINE void add_row_products(const EllLayout<T>& a, const Native<T>* x, Count begin, Count end,
+                                 Native<T>* __restrict products) {
+  for (Count slot = 0; slot < a.width; ++slot) {
+    const Index* columns = a.columns + slot * a.rows;
+    const Native<T>* values = a.values + slot * a.rows;
+    Count i = begin;
+    if constexpr (std::floating_point<T>) {
+      using Indices = PackOf<Index, width<T> * sizeof(Index)>;
+      for (; i + width<T> <= end; i += width<T>) {
+        const Count next = next_stretch(slot, a.width, a.rows, end - begin);
+        __builtin_prefetch(values + i + next, 0, 2);
+        __builtin_prefetch(columns + i + next, 0, 2);
+        const auto given = *reinterpret_cast<const typename Indices::Unaligned*>(columns + i);
+        const typename Indices::Type safe = given < 0 ? 0 : given;
+        alignas(pack_bytes) Index at[width<T>];
+        __builtin_memcpy(at, &safe, sizeof at);
+        // Through memory: taking lanes out of a register one by one is slower.
+        asm("" : "+m"(at));
+        const auto used = __builtin_convertvector(given, Pack<hwy::MakeSigned<T>>) >= 0;
+        const Pack<T> terms = used ? load(values + i) * pack_of<T>([&](int lane) { return x[at[lane]]; }) : 0;
+        store(products + (i - begin), load(products + (i - begin)) + terms);
+      }
+    }
+    for (; i < end; ++i) {
+      if (columns[i] >= 0) products[i - begin] += values[i] * x[columns[i]];
+    }
   }
 }
 
 template <class T>
 HWY_INLINE void row_products(const EllLayout<T>& a, const Native<T>* x, Count begin, Count end,
-                             Native<T>* __restrict products) {
+                             Native<T>* products) {
   std::fill_n(products, end - begin, Native<T>{});
-  for (Count slot = 0; slot < a.width; ++slot) {
-    const Index* columns = a.columns + slot * a.rows;
-    const Native<T>* values = a.values + slot * a.rows;
-    for (Count i = begin; i < end; ++i) {
-      if (columns[i] >= 0) products[i - begin] += values[i] * x[columns[i]];
+  // Without columns there is no x for an unused slot to read.
+  if (x != nullptr) add_row_products(a, x, begin, end, products);
+}
+
+/// A row is taken a pack at a time. Its last pack reaches into the next row, and masks what it finds there.
+template <class T, class Offset>
+HWY_INLINE void row_products(const CsrProduct<T>& a, const Offset* offsets, Count begin, Count end,
+                             Native<T>* __restrict products) {
+  const Index* columns = a.columns;
+  const Native<T>*values = a.values, *x = a.x;
+  Count i = begin;
+  if constexpr (std::floating_point<T>) {
+    using Lane = hwy::MakeSigned<T>;
+    const Pack<Lane> lanes = pack_of<Lane>([](int lane) { return lane; });
+
+    const bool long_rows = offsets[end] - offsets[begin] >= (end - begin) * 8;
+    const Count last_whole = a.rows.segments[a.rows.count].entry - width<T>;
+    for (; long_rows && i < end && offsets[i + 1] <= last_whole; ++i) {
+      Pack<T> sum{};
+      for (Count k = offsets[i], stop = offsets[i + 1]; k < stop; k += width<T>) {
+        prefetch_ahead(values + k, 1), prefetch_ahead(columns + k, 1);
+        const Pack<T> terms = load(values + k) * pack_of<T>([&](int lane) { return x[columns[k + lane]]; });
+        sum = lanes < static_cast<Lane>(stop - k) ? sum + terms : sum;
+      }
+      products[i - begin] = add_lanes<T>(sum);
     }
   }
+  for (Count k = offsets[i]; i < end; ++i) {
+    prefetch_ahead(values + k, 1), prefetch_ahead(columns + k, 1);
+    Native<T> even{}, odd{};
+    const Count stop = offsets[i + 1];
+    for (; k + 1 < stop; k += 2) even += values[k] * x[columns[k]], odd += values[k + 1] * x[columns[k + 1]];
+    if (k < stop) even += values[k] * x[columns[k]], ++k;
+    products[i - begin] = even + odd;
+  }
+  if (x != nullptr) add_row_products(a.head, x, begin, end, products);
 }
 
 template <std::floating_point T>
@@ -157,33 +238,46 @@ HWY_INLINE void row_products(const DenseLayout<T>& a, const T* x, Count begin, C
   }
 }
 
-template <int Size, class T>
-HWY_INLINE void block_row_products(const BcsrLayout<T>& a, const T* x, Count first, Count last, T* products) {
-  for (Count block_row = first; block_row < last; ++block_row, products += Size) {
-    T sums[Size] = {};
-    for (Count k = a.offsets[block_row], end = a.offsets[block_row + 1]; k < end; ++k) {
-      const T *block = a.values + k * Size * Size, *near = x + a.columns[k] * Size;
-      for (int r = 0; r < Size; ++r) {
-        T total = block[r * Size] * near[0];
-        for (int c = 1; c < Size; ++c) total += block[r * Size + c] * near[c];
-        sums[r] += total;
+/// Each row of a block is read as a pack of Lanes values, of which those past the block are ignored.
+/// The block size is Size, or given at run time if Size is 0.
+template <int Lanes, int Size, class T>
+HWY_INLINE void block_row_products(const BcsrLayout<T>& a, const T* x, Count begin, Count end, T* products) {
+  using Row = PackOf<T, Lanes * sizeof(T)>;
+  const int size = Size > 0 ? Size : a.size;
+  const Count last_safe_block = a.offsets[divide_up(end, size)] - divide_up(Lanes, size * size) - 1;
+  for (Count i = begin; i < end; i += size) {
+    typename Row::Type sums[Lanes] = {};
+    T near_edge[Lanes] = {};
+    for (Count k = a.offsets[i / size], stop = a.offsets[i / size + 1]; k < stop; ++k) {
+      const T* block = a.values + k * size * size;
+      const Index first = a.columns[k] * size;
+      prefetch_ahead(block, size * size);
+      if (HWY_LIKELY(k <= last_safe_block && first <= a.cols - Lanes)) {
+        const typename Row::Type near = *reinterpret_cast<const typename Row::Unaligned*>(x + first);
+        for (int r = 0; r < size; ++r)
+          sums[r] += *reinterpret_cast<const typename Row::Unaligned*>(block + r * size) * near;
+        continue;
+      }
+      for (int r = 0; r < size; ++r) {
+        for (int c = 0; c < std::min(size, a.cols - first); ++c)
+          near_edge[r] += block[r * size + c] * x[first + c];
       }
     }
-    std::copy_n(sums, Size, products);
+    for (int r = 0; r < size && i + r < end; ++r) {
+      T total = near_edge[r];
+      for (int c = 0; c < size; ++c) total += sums[r][c];
+      products[i + r - begin] = total;
+    }
   }
 }
 
 template <std::floating_point T>
 HWY_INLINE void row_products(const BcsrLayout<T>& a, const T* x, Count begin, Count end, T* products) {
-  const Count first = begin / a.size, last = end / a.size;
-  Count done = last * a.size;
-  switch (a.cols % a.size == 0 ? a.size : 0) {
-    case 2: block_row_products<2>(a, x, first, last, products); break;
-    case 3: block_row_products<3>(a, x, first, last, products); break;
-    case 4: block_row_products<4>(a, x, first, last, products); break;
-    default: done = begin;
-  }
-  for (Count i = done; i < end; ++i) products[i - begin] = row_product(a, i, In<T>(x));
+  if (a.size == 2) return block_row_products<2, 2>(a, x, begin, end, products);
+  if (a.size == 3) return block_row_products<4, 3>(a, x, begin, end, products);
+  if (a.size == 4) return block_row_products<4, 4>(a, x, begin, end, products);
+  if (a.size > 4 && a.size <= 8) return block_row_products<8, 0>(a, x, begin, end, products);
+  for (Count i = begin; i < end; ++i) products[i - begin] = row_product(a, i, In<T>(x));
 }
 
 }  // namespace krylith::host::HWY_NAMESPACE

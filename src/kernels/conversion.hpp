@@ -2,6 +2,7 @@
 #pragma once
 
 #include "krylith/kernels/stencil.hpp"
+#include "krylith/kernels/sweep.hpp"
 #include "krylith/kernels/tiles.hpp"
 
 namespace krylith::kernels {
@@ -139,24 +140,6 @@ struct FillDia {
 };
 
 template <class T>
-struct FillBcsr {
-  CsrLayout<T> a;
-  int size;
-  Offsets offsets;
-  Out<Index> columns;
-  Out<T> values;  ///< Zeroed beforehand
-
-  KRYLITH_INLINE void operator()(Count block_row) const {
-    with_block_walk(a, block_row, size, [&](auto walk) {
-      for (Count b = offsets[block_row], end = offsets[block_row + 1]; b < end; ++b) {
-        columns[b] =
-            walk.next([&](int r, int c, Count k) { values[(b * size + r) * size + c] = a.values[k]; });
-      }
-    });
-  }
-};
-
-template <class T>
 struct ExtractDiagonal {
   CsrLayout<T> a;
   Out<T> diagonal;
@@ -194,10 +177,11 @@ template <class T>
 using ConversionKernelsOf =
     List<ToCsr<DenseLayout<T>>, ToCsr<EllLayout<T>>, ToCsr<HybLayout<T>>, ToCsr<DiaLayout<T>>,
          ToCsr<BcsrLayout<T>>, ToCsr<MergedLayout<T>>, GatherByKey<T>, ScatterToDense<T>, FillEll<T>,
-         FillTail<T>, FillDia<T>, FillBcsr<T>, ExtractDiagonal<T>, CountAsymmetries<T>, FillStencil<T>,
-         SampleStencil<T>, ClassifyStencil<T>, ForEachTileSize<T, OrderTileRows>,
-         ForEachTileSize<T, FillTiles>>;
+         FillTail<T>, FillDia<T>, ScatterToBlocks<T>, FillBcsr<T>, FillSweep<T>, ExtractDiagonal<T>,
+         CountAsymmetries<T>, FillStencil<T>, SampleStencil<T>, ClassifyStencil<T>,
+         ForEachTileSize<T, OrderTileRows>, ForEachTileSize<T, FillTiles>>;
 
-struct ConversionKernels : ForEachScalar<ConversionKernelsOf> {};
+struct ConversionKernels : List<CountBlocks, ListBlocks, ListFullBlocks, SampleBlockFill, SampleScatter,
+                                CountSlots, FindBands, InvertKeys, ForEachScalar<ConversionKernelsOf>> {};
 
 }  // namespace krylith::kernels

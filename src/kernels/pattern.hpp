@@ -194,88 +194,6 @@ struct CollectDiagonals {
   }
 };
 
-inline constexpr int max_block_size = 32;
-
-/// Walks the blocks of one block row from left to right, by merging its sorted rows.
-/// The block size is Size, or given at run time if Size is 0.
-template <int Size>
-class BlockWalk {
- public:
-  KRYLITH_INLINE BlockWalk(const CsrPattern& a, Count block_row, int size = Size)
-      : columns_(a.columns), size_(size) {
-    for (int r = 0; r < this->size(); ++r) {
-      next_[r] = a.offsets[smaller<Count>(block_row * this->size() + r, a.rows)];
-      end_[r] = a.offsets[smaller<Count>(block_row * this->size() + r + 1, a.rows)];
-    }
-  }
-
-  /// The next block column, or -1 when there is none. Calls visit(row in block, column in block, entry).
-  template <class Visit>
-  KRYLITH_INLINE Index next(Visit visit) {
-    Index leftmost = max_index;
-    for (int r = 0; r < size(); ++r) {
-      if (next_[r] < end_[r]) leftmost = smaller(leftmost, columns_[next_[r]]);
-    }
-    if (leftmost == max_index) return -1;
-    const Index block = leftmost / size(), first = block * size();
-    for (int r = 0; r < size(); ++r) {
-      for (Count& k = next_[r]; k < end_[r] && columns_[k] - first < size(); ++k)
-        visit(r, columns_[k] - first, k);
-    }
-    return block;
-  }
-  KRYLITH_INLINE Index next() {
-    return next([](int, int, Count) {});
-  }
-
- private:
-  KRYLITH_INLINE int size() const { return Size > 0 ? Size : size_; }
-
-  const Index* columns_;
-  int size_;
-  Count next_[Size > 0 ? Size : max_block_size], end_[Size > 0 ? Size : max_block_size];
-};
-
-/// Calls work with a walk whose loops are unrolled, if the block size is a common one.
-template <class Work>
-KRYLITH_INLINE void with_block_walk(const CsrPattern& a, Count block_row, int size, Work work) {
-  switch (size) {
-    case 2: return work(BlockWalk<2>(a, block_row));
-    case 3: return work(BlockWalk<3>(a, block_row));
-    default: return work(BlockWalk<0>(a, block_row, size));
-  }
-}
-
-struct CountBlocks {
-  CsrPattern a;
-  int size;
-  Out<Index> counts;
-
-  KRYLITH_INLINE void operator()(Count block_row) const {
-    with_block_walk(a, block_row, size, [&](auto walk) {
-      Index blocks = 0;
-      while (walk.next() >= 0) ++blocks;
-      counts[block_row] = blocks;
-    });
-  }
-};
-
-/// The entries in the first few blocks of sampled block rows, and those blocks.
-struct SampleBlockFill {
-  using Sum = Sums<Count, 2>;
-  CsrPattern a;
-  int size;
-  Count samples;
-  Sum* result;
-
-  KRYLITH_INLINE void operator()(Count s, Sum& sum) const {
-    with_block_walk(a, sampled(s, samples, divide_up(a.rows, size)), size, [&](auto walk) {
-      for (int blocks = 0; blocks < 8 && walk.next([&](int, int, Count) { ++sum[0]; }) >= 0; ++blocks)
-        ++sum[1];
-    });
-  }
-};
-
 struct SampleRowLengths {
   CsrPattern a;
   Count samples;
@@ -289,6 +207,6 @@ struct SampleRowLengths {
 
 struct PatternKernels : List<SurveyIndices, SurveyRows, FindSegments, CopyOffsets, RowLengths, RowOfEachEntry,
                              OffsetsOfSortedRows, CountOccurrences, PlaceKeys, MarkDiagonals,
-                             CollectDiagonals, CountBlocks, SampleBlockFill, SampleRowLengths> {};
+                             CollectDiagonals, SampleRowLengths> {};
 
 }  // namespace krylith::kernels

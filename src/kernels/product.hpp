@@ -3,6 +3,7 @@
 
 #include "krylith/kernels/epilogue.hpp"
 #include "krylith/kernels/stencil.hpp"
+#include "krylith/kernels/sweep.hpp"
 #include "krylith/kernels/tiles.hpp"
 
 namespace krylith::kernels {
@@ -81,9 +82,10 @@ template <class T, int Size>
 using TileProduct = Product<TileLayout<T, Size>>;
 
 template <class T>
-using ProductKernelsOf = List<CsrProduct<T>, DiagonalProduct<T>, RowWeights<T>, Product<DenseLayout<T>>,
-                              Product<EllLayout<T>>, Product<DiaLayout<T>>, Product<BcsrLayout<T>>,
-                              Product<StencilLayout<T>>, ForEachTileSize<T, TileProduct>>;
+using ProductKernelsOf =
+    List<CsrProduct<T>, DiagonalProduct<T>, RowWeights<T>, SweepProduct<T>, Product<DenseLayout<T>>,
+         Product<EllLayout<T>>, Product<DiaLayout<T>>, Product<BcsrLayout<T>>, Product<StencilLayout<T>>,
+         ForEachTileSize<T, TileProduct>>;
 
 struct ProductKernels : ForEachScalar<ProductKernelsOf> {};
 

@@ -95,7 +95,7 @@ KRYLITH_INLINE R magnitude(Complex<R> z) {
 
 template <class V>
 KRYLITH_INLINE bool is_finite(V v) {
-  return v - v == V{};
+  return v * V{} == V{};
 }
 
 /// a / b, or zero where that is not finite, so that a breakdown leaves the solution as it was.

@@ -6,7 +6,8 @@
 //   row fold  a reduce over compressed rows: see row_fold.hpp
 //   team      `lanes`, `Scratch`, operator()(team, i): a few lanes that share scratch memory
 //
-// Three members are optional. prepare(group) reads scalars from backend memory into the launcher's copy
+// Four members are optional. `grain` is the number of indices that make a task for a CPU thread.
+// prepare(group) reads scalars from backend memory into the launcher's copy
 // of the kernel, and returns false if there is nothing to do. `groups` runs a reduce several times over
 // the same indices, each with its own sum. `Lane` promises that the kernel reaches its vectors only
 // through at(v) and at.store(v, value), so that a launcher may pass several elements at once.

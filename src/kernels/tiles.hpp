@@ -3,7 +3,7 @@
 // them in 16 bits. Inside a tile the rows are ordered by length and stored in slices of 32, side by side.
 #pragma once
 
-#include "krylith/kernels/layouts.hpp"
+#include "krylith/kernels/blocks.hpp"
 
 namespace krylith::kernels {
 
@@ -113,7 +113,7 @@ struct FillTiles {
     std::uint16_t row_in_slot[Layout::tile_rows];
     bool abandoned;
   };
-  CsrLayout<T> a;
+  BlocksLayout<T> a;
   Layout tiles;
   Out<Index> too_scattered;
 
@@ -130,17 +130,20 @@ struct FillTiles {
     name_columns(team, tile);
     if (set.words > ColumnSet::max_words || set.names > Layout::max_columns) return raise(*too_scattered);
     if (team.lane == 0) tiles.column_counts[tile] = set.names;
-    for (int slot = team.lane; slot < Layout::tile_rows; slot += team.size) {
-      fill_row(set, first + team.scratch.row_in_slot[slot], first + slot);
+    // Four lanes read along each of eight neighbouring slots, so that both reads and writes fill sectors.
+    constexpr int parts = decltype(team)::size > 1 ? 4 : 1;
+    for (int task = team.lane; task < Layout::tile_rows * parts; task += team.size) {
+      const int slot = task / (8 * parts) * 8 + task % 8;
+      fill_row(set, first + team.scratch.row_in_slot[slot], first + slot, task / 8 % parts, parts);
     }
   }
 
  private:
   KRYLITH_INLINE void name_columns(auto team, Count tile) const {
     ColumnSet& set = team.scratch.set;
-    const Count end = a.offsets[smaller<Count>((tile + 1) * Layout::tile_rows * Size, a.rows)];
-    Count k = a.offsets[tile * Layout::tile_rows * Size] + team.lane;
-    while (k < end && set.insert(team, a.columns[k] / Size)) k += team.size;
+    const Count end = a.offsets[smaller<Count>((tile + 1) * Layout::tile_rows, a.rows)];
+    Count k = a.offsets[tile * Layout::tile_rows] + team.lane;
+    while (k < end && set.insert(team, a.columns[k])) k += team.size;
     team.sync();
     for (int place = team.lane; place < ColumnSet::size; place += team.size) {
       if (set.word[place] < 0) continue;
@@ -153,20 +156,18 @@ struct FillTiles {
     team.sync();
   }
 
-  KRYLITH_INLINE void fill_row(const ColumnSet& set, Count block_row, Count slot) const {
-    const Count slice = slot / Layout::slice_rows, end = tiles.slice_offsets[slice + 1];
-    const int lane = slot % Layout::slice_rows;
-    BlockWalk<Size> walk(a, block_row);
-    for (Count step = tiles.slice_offsets[slice]; step < end; ++step) {
-      Native<T> block[Size][Size] = {};
-      const Index column = walk.next([&](int r, int c, Count k) {
-        // Indexed by constants, so that the block stays in registers.
-        for (int j = 0; j < Size; ++j) block[r][j] = j == c ? a.values[k] : block[r][j];
-      });
-      tiles.names[step * Layout::slice_rows + lane] = column < 0 ? 0 : set.name_of(column);
-      for (int c = 0; c < Size; ++c) {
-        for (int r = 0; r < Size; ++r) tiles.values[Layout::value_index(step, r, c, lane)] = block[r][c];
-      }
+  KRYLITH_INLINE void fill_row(const ColumnSet& set, Count block_row, Count slot, int part, int parts) const {
+    const Count slice = slot / Layout::slice_rows, first = tiles.slice_offsets[slice];
+    const int lane = slot % Layout::slice_rows, steps = tiles.slice_offsets[slice + 1] - first;
+    const BlockRow<T> row = block_row < a.rows ? a.row(block_row) : BlockRow<T>{};
+    for (int k = part; k < steps; k += parts) {
+      tiles.names[(first + k) * Layout::slice_rows + lane] = k < row.length ? set.name_of(row.columns[k]) : 0;
+    }
+    for (int place = part; place < steps * Size; place += parts) {
+      const int k = place / Size, c = place % Size;
+      Native<T> column[Size];
+      for (int r = 0; r < Size; ++r) column[r] = k < row.length ? row(k, r, c) : Native<T>{};
+      for (int r = 0; r < Size; ++r) tiles.values[Layout::value_index(first + k, r, c, lane)] = column[r];
     }
   }
 };

@@ -151,6 +151,15 @@ SCALAR_TEST_CASE("A few very long rows among short ones are multiplied", "[large
   check_product(matrix_of<TestType>(reference), reference, 1, Transpose::conjugate);
 }
 
+SCALAR_TEST_CASE("On a device, scattered matrices get a layout that sweeps along x", "[large]") {
+  constexpr Index n = 140'003;
+  Random random(is_complex<TestType>);
+  const Triplets reference = random.by_rows(n, n, [&](Index i) {
+    return i % 50'000 == 7 ? 9000 : i % 97 == 0 ? 70 : random.below(24);
+  });
+  check_large<TestType>(reference, tested()->is_host() ? "csr" : "sweep", {});
+}
+
 SCALAR_TEST_CASE("Long runs of empty rows give zeros", "[large]") {
   Random random(is_complex<TestType>);
   const Triplets reference = random.by_rows(

@@ -74,8 +74,12 @@ void check_fused_product(const LocalMatrix<T>& a, const Triplets& reference) {
   const auto input = vector_of<T>(x, 1, a.backend()), added = vector_of<T>(b, 1, a.backend());
   LocalVector<T> y(a.rows(), T(not_a_number), a.backend()), dots(2, T(not_a_number), a.backend());
   const Prepared<T> prepared = a.prepare(1);
-  a.multiply(input.data(),
-             {y.data(), scalar<T>(alpha), added.data(), scalar<T>(beta), added.data(), dots.data()});
+  a.multiply(input.data(), {.y = y.data(),
+                            .alpha = scalar<T>(alpha),
+                            .b = added.data(),
+                            .beta = scalar<T>(beta),
+                            .dot_with = added.data(),
+                            .dots = dots.data()});
   const Numbers result = numbers_of(y), sums = numbers_of(dots);
   check_close("fused product", result, expected, epsilon<T>);
   check_close("fused dot", {sums[0]}, dot(b, result), 8 * epsilon<T>);

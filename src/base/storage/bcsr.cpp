@@ -1,3 +1,4 @@
+#include "krylith/base/storage/blocks.hpp"
 #include "krylith/base/storage/layout_storage.hpp"
 #include "krylith/utils/fail.hpp"
 
@@ -29,13 +30,12 @@ Bcsr<T> FormatOf<Bcsr<T>>::from_csr(const CheckedCsr<T>& a, const ConvertOptions
   const int size =
       options.block_size != 0 ? options.block_size : a.best_block_size(8, sizeof(T), sizeof(Index));
   check_block_size(size);
-  const auto [offsets, blocks] = scan(a.block_row_lengths(size), a.entries());
-  const Count stored = blocks * size * size;
+  const Pattern pattern = a.blocks(size);
+  const Count stored = pattern.entries() * size * size;
   a.check_fill(Format::bcsr, options, stored, fmt::format("its {0} x {0} blocks are mostly empty", size));
-  Bcsr<T> bcsr{a.rows, a.cols, size, offsets, {blocks, a.backend()}, {stored, a.backend()}};
-  if (stored > a.entries()) fill(bcsr.values);
-  a.backend()->run(offsets.size() - 1,
-                   FillBcsr<T>{a.layout(), size, view(offsets), bcsr.columns, bcsr.values});
+  const Blocks<T> blocks(a, pattern, size);
+  Bcsr<T> bcsr{a.rows, a.cols, size, pattern.offsets, pattern.columns, {stored, a.backend()}};
+  a.backend()->run(pattern.rows, FillBcsr<T>{blocks.layout(), bcsr.values});
   return bcsr;
 }
 

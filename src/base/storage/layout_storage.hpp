@@ -43,26 +43,36 @@ auto make_format(Format format, Count index_bytes, const Arrays& arrays, const L
   return std::make_shared<LayoutStorage<Arrays, Layout>>(format, index_bytes, arrays, layout);
 }
 
-/// A private layout, with the arrays that it points into.
-template <class Layout, class T = typename Layout::Scalar>
+template <class Kernel, class T>
 class PrivateStorage final : public Storage<T> {
  public:
-  PrivateStorage(std::string name, Count bytes, const Pattern& pattern, const Layout& layout, auto... arrays)
+  PrivateStorage(std::string name, Count bytes, BackendPtr backend, Count n, const Kernel& kernel,
+                 std::shared_ptr<const void> arrays)
       : Storage<T>(std::move(name), bytes),
-        backend_(pattern.backend()),
-        rows_(pattern.rows),
-        layout_(layout),
-        arrays_(std::make_shared<std::tuple<decltype(arrays)...>>(std::move(arrays)...)) {}
+        backend_(std::move(backend)),
+        n_(n),
+        kernel_(kernel),
+        arrays_(std::move(arrays)) {}
 
   void multiply(const T* x, const kernels::Epilogue<T>& out) const override {
-    backend_->run(rows_, kernels::Product<Layout>{layout_, x, out});
+    Kernel kernel = kernel_;
+    kernel.x = x, kernel.out = out;
+    backend_->run(n_, kernel);
   }
 
  private:
   BackendPtr backend_;
-  Index rows_;
-  Layout layout_;
+  Count n_;
+  Kernel kernel_;
   std::shared_ptr<const void> arrays_;
 };
+
+/// A private layout: its product, to be launched over n indices, and the arrays that this points into.
+template <class Kernel, class... Arrays>
+auto private_storage(std::string name, Count bytes, const BackendPtr& backend, Count n, const Kernel& kernel,
+                     const Arrays&... arrays) {
+  return std::make_shared<PrivateStorage<Kernel, typename decltype(kernel.out)::Scalar>>(
+      std::move(name), bytes, backend, n, kernel, std::make_shared<std::tuple<Arrays...>>(arrays...));
+}
 
 }  // namespace krylith

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "krylith/kernels/block_pattern.hpp"
 #include "krylith/utils/fail.hpp"
 
 namespace krylith {
@@ -30,18 +31,31 @@ Pattern::Pattern(Index rows, Index cols, OffsetArray offsets, Array<Index> colum
     : rows(rows), cols(cols), offsets(std::move(offsets)), columns(std::move(columns)) {
   require_size("row_offsets", this->offsets.size(), Count{rows} + 1);
   if (rows == 0) require_size("columns", entries(), 0);
+  const Count restarts = survey_rows();
+  const IndexSurvey order = check_indices("columns", this->columns, cols);
+  sorted = order.falls + order.repeats == restarts;
+}
+
+Pattern Pattern::trusted(Index rows, Index cols, OffsetArray offsets, Array<Index> columns) {
+  Pattern pattern;
+  pattern.rows = rows, pattern.cols = cols;
+  pattern.offsets = std::move(offsets), pattern.columns = std::move(columns);
+  pattern.survey_rows();
+  return pattern;
+}
+
+Count Pattern::survey_rows() {
   const RowSurvey survey = reduce(backend(), rows, SurveyRows{view(), entries()});
   if (survey.bad_offset) {
     const Count i = survey.bad_offset.position();
-    const std::vector<Count> ends =
-        this->offsets.map([&](const auto& all) { return all.slice(i, 2); }).to_vector();
+    const std::vector<Count> ends = offsets.map([&](const auto& all) { return all.slice(i, 2); }).to_vector();
     fail("row {} runs from offset {} to {}, but row_offsets must rise from 0 to the number of entries, {}", i,
          ends[0], ends[1], entries());
   }
-  const IndexSurvey order = check_indices("columns", this->columns, cols);
-  sorted = order.falls + order.repeats == survey.restarts;
+
   longest_row = survey.longest, lower_bandwidth = survey.lower_bandwidth,
   upper_bandwidth = survey.upper_bandwidth;
+  return survey.restarts;
 }
 
 Array<Index> Pattern::row_of_each_entry() const {
@@ -56,11 +70,23 @@ Array<Index> Pattern::row_lengths(Index skipped) const {
   return lengths;
 }
 
-Array<Index> Pattern::block_row_lengths(int block_size) const {
-  if (block_size == 1) return row_lengths();
-  Array<Index> lengths(divide_up(rows, block_size), backend());
-  backend()->run(lengths.size(), CountBlocks{view(), block_size, lengths});
-  return lengths;
+Pattern Pattern::blocks(int size) const {
+  if (size == 1) return *this;
+  const Index block_rows = divide_up(rows, size), block_cols = divide_up(cols, size);
+  if (rows > 0 && rows % size == 0 && entries() % (size * size) == 0) {
+    const Array<Index> block_columns(entries() / (size * size), backend()),
+        not_full = zeros<Index>(1, backend());
+    const OffsetArray block_offsets = make_offsets(block_rows, block_columns.size(), backend());
+    backend()->run(block_rows,
+                   ListFullBlocks{view(), size, krylith::view(block_offsets), block_columns, not_full});
+    if (not_full.get(0) == 0) return trusted(block_rows, block_cols, block_offsets, block_columns);
+  }
+  const Array<Index> lengths(block_rows, backend());
+  backend()->run(block_rows, CountBlocks{view(), size, lengths});
+  const auto [block_offsets, count] = scan(lengths, entries());
+  const Array<Index> block_columns(count, backend());
+  backend()->run(block_rows, ListBlocks{view(), size, krylith::view(block_offsets), block_columns});
+  return trusted(block_rows, block_cols, block_offsets, block_columns);
 }
 
 int Pattern::best_block_size(int largest, int value_bytes, int index_bytes) const {

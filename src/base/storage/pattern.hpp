@@ -17,12 +17,14 @@ kernels::IndexSurvey check_indices(std::string_view array, const Array<Index>& i
 /// Compressed rows whose offsets and columns have been checked.
 struct Pattern {
   Pattern(Index rows, Index cols, OffsetArray offsets, Array<Index> columns);
+  /// For sorted rows that the library made itself, which saves a pass over the columns.
+  static Pattern trusted(Index rows, Index cols, OffsetArray offsets, Array<Index> columns);
 
-  Index rows, cols;
+  Index rows = 0, cols = 0;
   OffsetArray offsets;
   Array<Index> columns;
-  bool sorted;  ///< Each row's columns rise strictly
-  Count longest_row, lower_bandwidth, upper_bandwidth;
+  bool sorted = true;  ///< Each row's columns rise strictly
+  Count longest_row = 0, lower_bandwidth = 0, upper_bandwidth = 0;
 
   [[nodiscard]] const BackendPtr& backend() const { return columns.backend(); }
   [[nodiscard]] Count entries() const { return columns.size(); }
@@ -33,8 +35,8 @@ struct Pattern {
   [[nodiscard]] Array<Index> row_of_each_entry() const;
   /// The length of each row, less its first `skipped` entries.
   [[nodiscard]] Array<Index> row_lengths(Index skipped = 0) const;
-  /// The blocks in each block row. Rows must be sorted, here and below.
-  [[nodiscard]] Array<Index> block_row_lengths(int block_size) const;
+  /// The pattern of the square blocks that hold any entry. Rows must be sorted, here and below.
+  [[nodiscard]] Pattern blocks(int size) const;
   /// The block size up to `largest` that seems to store the fewest bytes, judging by a sample of rows.
   [[nodiscard]] int best_block_size(int largest, int value_bytes, int index_bytes) const;
   /// The diagonals that have entries, from left to right; nothing if there are more than `most`.
@@ -44,6 +46,11 @@ struct Pattern {
   [[nodiscard]] double fill_limit(Format format, const ConvertOptions& options) const;
   /// Throws ConversionRefused if `stored` values are too many.
   void check_fill(Format format, const ConvertOptions& options, double stored, std::string_view cause) const;
+
+ private:
+  Pattern() = default;
+  /// Returns the rows that start at or below the last column of the row before.
+  Count survey_rows();
 };
 
 /// A pattern's rows in stretches of equal work, for row folds.

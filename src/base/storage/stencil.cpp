@@ -53,9 +53,9 @@ StoragePtr<T> make_stencil(const CheckedCsr<T>& a) {
       ++stored;
     }
   }
-  return std::make_shared<PrivateStorage<Layout>>(
-      fmt::format("stencil ({} of {} diagonals stored)", stored, count),
-      present.bytes() + Count{stored} * a.rows * sizeof(T), a, layout, present, values);
+  return private_storage(fmt::format("stencil ({} of {} diagonals stored)", stored, count),
+                         present.bytes() + Count{stored} * a.rows * sizeof(T), backend, a.rows,
+                         Product<Layout>{layout}, present, values);
 }
 
 #define INSTANTIATE(T) template StoragePtr<T> make_stencil(const CheckedCsr<T>&);

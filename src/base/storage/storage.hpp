@@ -62,5 +62,7 @@ template <class T>
 StoragePtr<T> make_stencil(const CheckedCsr<T>& a);
 template <class T>
 StoragePtr<T> make_tiles(const CheckedCsr<T>& a);
+template <class T>
+StoragePtr<T> make_sweep(const CheckedCsr<T>& a);
 
 }  // namespace krylith

@@ -167,7 +167,8 @@ class KrylovDriver<T>::Solve {
   Status give_up(Status status, bool drifted = false) {
     if (b_weighted_ == 0) return drifted ? Status::rounding_limit : status;
     const double backward_error = best_.weighted / (norm(x_) / b_weighted_ + 1);
-    if (backward_error > 100 * epsilon<T>) return status;
+    // Without a solution, x can grow until any residual looks like rounding.
+    if (backward_error > 100 * epsilon<T> || best_.worst() > 0.01) return status;
     result_.backward_error = backward_error;
     return Status::rounding_limit;
   }
