@@ -84,7 +84,12 @@ void LocalMatrix<T>::require_format(Format wanted) const {
 
 template <class T>
 Csr<T> LocalMatrix<T>::to_csr() const {
-  return state().current_storage()->to_csr().arrays();
+  return checked_csr().arrays();
+}
+
+template <class T>
+CheckedCsr<T> LocalMatrix<T>::checked_csr() const {
+  return state().current_storage()->to_csr();
 }
 
 template <class T>

@@ -8,6 +8,8 @@ namespace krylith {
 
 template <class T>
 class MatrixState;
+template <class T>
+struct CheckedCsr;
 
 enum class Transpose { none, plain, conjugate };
 
@@ -97,6 +99,8 @@ class LocalMatrix : public Operator<T>, public Movable<LocalMatrix<T>> {
   [[nodiscard]] std::shared_ptr<const Operator<T>> share() const override { return share_matrix(); }
   [[nodiscard]] std::shared_ptr<const LocalMatrix> share_matrix() const;
   [[nodiscard]] std::uint64_t version() const;
+  /// to_csr(), as the library's own algorithms take it.
+  [[nodiscard]] CheckedCsr<T> checked_csr() const;
   Prepared<T> prepare(Count products) const override;
   void multiply(const T* x, const kernels::Epilogue<T>& out) const override;
   void multiply_exactly(const T* x, const kernels::Epilogue<T>& out) const override;

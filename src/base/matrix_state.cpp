@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "krylith/base/operands.hpp"
+#include "krylith/base/storage/blocks.hpp"
 
 namespace krylith {
 namespace {
@@ -126,10 +127,8 @@ StoragePtr<T> MatrixState<T>::fastest() {
   StoragePtr<T> best = storage();
   const CheckedCsr<T> csr = storage()->to_csr();
   // Products are bound by memory traffic, so the layout with the fewest bytes wins.
-  StoragePtr<T> candidate = make_stencil(csr);
-  if (!candidate) candidate = make_tiles(csr);
-  if (!candidate && csr.bytes() < best->bytes()) candidate = FormatOf<Csr<T>>::open(csr.arrays());
-  if (candidate && candidate->bytes() < best->bytes()) best = candidate;
+  if (const StoragePtr<T> candidate = make_fast_layout(csr); candidate->bytes() < best->bytes())
+    best = candidate;
   derived_.fastest = best;
   return best;
 }
@@ -148,7 +147,9 @@ std::shared_ptr<MatrixState<T>> MatrixState<T>::transposed(bool conjugate) {
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<MatrixState>& cached = derived_.transposed[conjugate];
   if (cached) return cached;
-  auto transpose = std::make_shared<MatrixState>(storage()->to_csr().transposed(conjugate).arrays());
+  const Blocks<T> entries(storage()->to_csr());
+  auto transpose = std::make_shared<MatrixState>(
+      entries.transposed(TransposedPattern(entries), conjugate).to_csr().arrays());
   const auto* blocks = std::get_if<Bcsr<T>>(&arrays_);
   try {
     if (choice_ == LayoutChoice::fastest) {

@@ -50,6 +50,8 @@ class Operator {
   virtual void multiply(const T* x, const kernels::Epilogue<T>& out) const = 0;
   /// The same, from the caller's current values and not from any private copy of them.
   virtual void multiply_exactly(const T* x, const kernels::Epilogue<T>& out) const { multiply(x, out); }
+  /// Asked when a solve fails with this as its preconditioner. True if it will now do better.
+  virtual bool strengthen() const { return false; }
   /// One over the largest entry of each row; empty if that is not known.
   [[nodiscard]] virtual Array<Real<T>> row_weights() const { return {}; }
 

@@ -9,6 +9,9 @@ struct PatternKernels;
 struct ConversionKernels;
 struct ProductKernels;
 struct KrylovKernels;
+struct SpgemmKernels;
+struct CoarseningKernels;
+struct CycleKernels;
 
 /// Calls visit.operator()<Group>() for each group.
 template <class Visit>
@@ -18,6 +21,9 @@ void for_each_group(Visit visit) {
   visit.template operator()<ConversionKernels>();
   visit.template operator()<ProductKernels>();
   visit.template operator()<KrylovKernels>();
+  visit.template operator()<SpgemmKernels>();
+  visit.template operator()<CoarseningKernels>();
+  visit.template operator()<CycleKernels>();
 }
 
 }  // namespace krylith::kernels

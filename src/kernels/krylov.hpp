@@ -4,6 +4,7 @@
 #include "krylith/kernels/krylov/bicgstab.hpp"
 #include "krylith/kernels/krylov/cg.hpp"
 #include "krylith/kernels/krylov/gmres.hpp"
+#include "krylith/kernels/krylov/richardson.hpp"
 
 namespace krylith::kernels {
 
@@ -27,7 +28,7 @@ struct InvertDiagonal {
 template <class T>
 using KrylovKernelsOf = List<NormaliseResidual<T>, CgDirection<T>, CgResidual<T>, BicgstabDirection<T>,
                              BicgstabHalfStep<T>, BicgstabFullStep<T>, GmresProject<T>, GmresCorrect<T>,
-                             GmresExtend<T>, SubtractCombination<T>, InvertDiagonal<T>>;
+                             GmresExtend<T>, SubtractCombination<T>, RichardsonStep<T>, InvertDiagonal<T>>;
 
 struct KrylovKernels : ForEachScalar<KrylovKernelsOf> {};
 

@@ -79,14 +79,18 @@ KRYLITH_INLINE Index peek(const Index& flag) {
 #endif
 }
 
+/// Writes a value that other threads may be peeking at.
+KRYLITH_INLINE void publish(Index& target, Index value) {
+#ifdef __CUDA_ARCH__
+  target = value;
+#else
+  __atomic_store_n(&target, value, __ATOMIC_RELAXED);
+#endif
+}
+
 /// Sets a flag that is still zero. Of several threads that race to do so, any one wins.
 KRYLITH_INLINE void raise(Index& flag, Index value = 1) {
-  if (peek(flag) != 0) return;
-#ifdef __CUDA_ARCH__
-  flag = value;
-#else
-  __atomic_store_n(&flag, value, __ATOMIC_RELAXED);
-#endif
+  if (peek(flag) == 0) publish(flag, value);
 }
 
 /// The first position in [begin, end) where is_before fails; it must hold for a prefix only.

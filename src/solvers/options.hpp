@@ -8,9 +8,10 @@
 
 namespace krylith {
 
-enum class Method { automatic, cg, bicgstab, gmres, fgmres };
+enum class Method { automatic, cg, bicgstab, gmres, fgmres, richardson };
 
-inline constexpr std::array<std::string_view, 5> method_names = {"auto", "cg", "bicgstab", "gmres", "fgmres"};
+inline constexpr std::array<std::string_view, 6> method_names = {"auto",  "cg",     "bicgstab",
+                                                                 "gmres", "fgmres", "richardson"};
 
 inline std::string_view to_string(Method method) { return method_names.at(static_cast<int>(method)); }
 

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "krylith/solvers/multigrid/summary.hpp"
+
 namespace krylith {
 
 enum class Status {
@@ -17,6 +19,11 @@ enum class Status {
   not_finite,       ///< An infinity or NaN arose; x is the last finite iterate that was checked
   cancelled,        ///< The monitor returned false
 };
+
+/// Whether the method or its preconditioner is to blame, so that another may do better.
+inline bool has_failed(Status status) {
+  return status == Status::breakdown || status == Status::stagnation || status == Status::not_finite;
+}
 
 /// The enumerator's name.
 std::string_view to_string(Status status);
@@ -31,6 +38,7 @@ struct [[nodiscard]] SolveResult {
   std::vector<double>
       history;         ///< The method's own relative residual: first of the guess, then each iteration
   std::string method;  ///< Such as "cg + jacobi"
+  std::optional<AmgSummary> multigrid;  ///< The hierarchy, if solve() built one
   double setup_seconds = 0;
   double solve_seconds = 0;
 

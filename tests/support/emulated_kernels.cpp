@@ -5,11 +5,14 @@
 #include <typeindex>
 
 #include "emulated_device.hpp"
+#include "krylith/kernels/coarsening.hpp"
 #include "krylith/kernels/conversion.hpp"
+#include "krylith/kernels/cycle.hpp"
 #include "krylith/kernels/groups.hpp"
 #include "krylith/kernels/krylov.hpp"
 #include "krylith/kernels/pattern.hpp"
 #include "krylith/kernels/product.hpp"
+#include "krylith/kernels/spgemm.hpp"
 #include "krylith/kernels/vector.hpp"
 #include "krylith/utils/error.hpp"
 

@@ -69,13 +69,6 @@ CheckedCsr<T> CheckedCsr<T>::canonical() const {
 }
 
 template <class T>
-CheckedCsr<T> CheckedCsr<T>::transposed(bool conjugate) const {
-  const Array<T> entry_values = conjugate ? values.clone(backend()) : values;
-  if (conjugate) backend()->run(entries(), Conjugate<T>{entry_values});
-  return CheckedCsr(Coo<T>{cols, rows, columns, row_of_each_entry(), entry_values}).canonical();
-}
-
-template <class T>
 Array<T> CheckedCsr<T>::diagonal() const {
   Array<T> result(std::min(rows, cols), backend());
   backend()->run(result.size(), ExtractDiagonal<T>{layout(), result});

@@ -10,6 +10,7 @@ namespace krylith {
 template <class T>
 struct CheckedCsr : Pattern {
   explicit CheckedCsr(const Csr<T>& a);
+  CheckedCsr(const Pattern& pattern, Array<T> values) : Pattern(pattern), values(std::move(values)) {}
   /// Entries that are in the order of their rows keep their arrays; others are sorted.
   explicit CheckedCsr(const Coo<T>& a);
 
@@ -21,7 +22,7 @@ struct CheckedCsr : Pattern {
 
   /// With rising columns in each row, and repeats summed in the order that they were given.
   [[nodiscard]] CheckedCsr canonical() const;
-  [[nodiscard]] CheckedCsr transposed(bool conjugate) const;
+
   /// Rows must be sorted, here and below.
   [[nodiscard]] Array<T> diagonal() const;
   [[nodiscard]] bool is_hermitian() const;

@@ -30,6 +30,11 @@ class CompressedStorage final : public FormatStorage<T> {
 }  // namespace
 
 template <class T>
+StoragePtr<T> make_csr_storage(const CheckedCsr<T>& a) {
+  return std::make_shared<CompressedStorage<T>>(Format::csr, a, a.values);
+}
+
+template <class T>
 FormatPtr<T> FormatOf<Csr<T>>::open(const Csr<T>& a) {
   return std::make_shared<CompressedStorage<T>>(Format::csr, CheckedCsr<T>(a), a.values);
 }
@@ -49,8 +54,9 @@ Coo<T> FormatOf<Coo<T>>::from_csr(const CheckedCsr<T>& a, const ConvertOptions&)
   return {a.rows, a.cols, a.row_of_each_entry(), a.columns, a.values};
 }
 
-#define INSTANTIATE(T)              \
-  template struct FormatOf<Csr<T>>; \
+#define INSTANTIATE(T)                                           \
+  template StoragePtr<T> make_csr_storage(const CheckedCsr<T>&); \
+  template struct FormatOf<Csr<T>>;                              \
   template struct FormatOf<Coo<T>>;
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 

@@ -57,6 +57,9 @@ KRYLITH_DECLARE_FORMAT(Dia)
 KRYLITH_DECLARE_FORMAT(Bcsr)
 #undef KRYLITH_DECLARE_FORMAT
 
+template <class T>
+StoragePtr<T> make_csr_storage(const CheckedCsr<T>& a);
+
 /// The private layouts of sorted CSR. Each gives null for a matrix that does not suit it.
 template <class T>
 StoragePtr<T> make_stencil(const CheckedCsr<T>& a);
@@ -64,5 +67,13 @@ template <class T>
 StoragePtr<T> make_tiles(const CheckedCsr<T>& a);
 template <class T>
 StoragePtr<T> make_sweep(const CheckedCsr<T>& a);
+
+/// The best of the layouts that are quick to build.
+template <class T>
+StoragePtr<T> make_fast_layout(const CheckedCsr<T>& a) {
+  StoragePtr<T> layout = make_stencil(a);
+  if (!layout) layout = make_tiles(a);
+  return layout && layout->bytes() < a.bytes() ? layout : make_csr_storage(a);
+}
 
 }  // namespace krylith

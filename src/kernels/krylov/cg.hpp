@@ -7,8 +7,9 @@ namespace krylith::kernels {
 
 template <class T>
 struct CgScalars {
-  T rho[2];        ///< (r, z) and, unused, (z, z)
-  T curvature[2];  ///< (p, A p) and, unused, (A p, A p)
+  T rho[2];                    ///< (r, z) and, unused, (z, z)
+  T curvature[2];              ///< (p, A p) and, unused, (A p, A p)
+  Sums<Native<T>, 1> overlap;  ///< (z, A p), for a preconditioner that varies
   Real<T> old_rho, old_curvature;
   Real<T> step;  ///< x still lacks step * p
 };
@@ -25,11 +26,14 @@ struct CgDirection {
   const CgScalars<T>* scalars;
   In<T> z;
   Out<T> p, x;
+  bool flexible;
   Real<T> step = 0, beta = 0;
 
   KRYLITH_INLINE bool prepare(int) {
     step = scalars->step;
-    beta = guarded_ratio(real_part_of(scalars->rho), scalars->old_rho);
+    // Notay, SIAM J. Sci. Comput. 22 (2000): conjugate to the last direction by construction.
+    beta = flexible ? -guarded_ratio(real_part(scalars->overlap[0]), scalars->old_curvature)
+                    : guarded_ratio(real_part_of(scalars->rho), scalars->old_rho);
     return true;
   }
   KRYLITH_INLINE void operator()(auto at) const {

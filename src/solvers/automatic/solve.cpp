@@ -8,10 +8,6 @@
 namespace krylith {
 namespace {
 
-bool another_method_may_help(Status status) {
-  return status == Status::breakdown || status == Status::stagnation || status == Status::not_finite;
-}
-
 /// Adds an earlier attempt to the result of the one that went on from it.
 void prepend(SolveResult earlier, SolveResult& result) {
   result.iterations += earlier.iterations;
@@ -25,11 +21,13 @@ void prepend(SolveResult earlier, SolveResult& result) {
 
 template <class T>
 SolveResult solve(const LocalMatrix<T>& a, const LocalVector<T>& b, LocalVector<T>& x,
-                  const SolveOptions& options) {
+                  const SolveOptions& options, const AmgHints<T>& hints) {
   Stopwatch watch;
   if (a.rows() != a.cols()) fail("the matrix is {} x {}, but solve needs a square one", a.rows(), a.cols());
   const Jacobi<T> jacobi(a);
   const Operator<T>* preconditioner = options.preconditioner == Preconditioner::none ? nullptr : &jacobi;
+  std::optional<Amg<T>> amg;
+  if (options.preconditioner == Preconditioner::amg) preconditioner = &amg.emplace(a, options.amg, hints);
   std::vector methods = {options.solver};
   if (options.solver == Method::automatic) {
     methods = {Method::bicgstab, Method::gmres};
@@ -37,7 +35,7 @@ SolveResult solve(const LocalMatrix<T>& a, const LocalVector<T>& b, LocalVector<
   }
 
   SolveResult result = KrylovSolver<T>(methods[0], a, preconditioner, options.iteration).solve(b, x);
-  for (std::size_t next = 1; next < methods.size() && another_method_may_help(result.status); ++next) {
+  for (std::size_t next = 1; next < methods.size() && has_failed(result.status); ++next) {
     IterationOptions remaining = options.iteration;
     remaining.max_iterations -= result.iterations;
     if (remaining.monitor) {
@@ -49,13 +47,14 @@ SolveResult solve(const LocalMatrix<T>& a, const LocalVector<T>& b, LocalVector<
         std::exchange(result, KrylovSolver<T>(methods[next], a, preconditioner, remaining).solve(b, x));
     prepend(std::move(earlier), result);
   }
+  if (amg) result.multigrid = amg->summary();
   result.setup_seconds = watch.lap() - result.solve_seconds;
   return result;
 }
 
 #define INSTANTIATE(T)                                                                      \
   template SolveResult solve(const LocalMatrix<T>&, const LocalVector<T>&, LocalVector<T>&, \
-                             const SolveOptions&);
+                             const SolveOptions&, const AmgHints<T>&);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace krylith

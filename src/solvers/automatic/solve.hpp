@@ -1,15 +1,13 @@
 // One call that solves A x = b.
 #pragma once
 
-#include "krylith/base/local_matrix.hpp"
-#include "krylith/solvers/options.hpp"
-#include "krylith/solvers/result.hpp"
+#include "krylith/solvers/multigrid/amg.hpp"
 
 namespace krylith {
 
-enum class Preconditioner { automatic, none, jacobi };
+enum class Preconditioner { automatic, none, jacobi, amg };
 
-inline constexpr std::array<std::string_view, 3> preconditioner_names = {"auto", "none", "jacobi"};
+inline constexpr std::array<std::string_view, 4> preconditioner_names = {"auto", "none", "jacobi", "amg"};
 
 struct SolveOptions {
   /// Automatic takes CG for a Hermitian matrix whose diagonal has one sign, and else BiCGStab. If a method
@@ -17,11 +15,12 @@ struct SolveOptions {
   Method solver = Method::automatic;
   Preconditioner preconditioner = Preconditioner::automatic;
   IterationOptions iteration = {};
+  AmgOptions amg = {};
 };
 
 /// Starts from x; an empty x is made, and starts from zero. All three must be on one backend.
 template <class T>
 SolveResult solve(const LocalMatrix<T>& a, const LocalVector<T>& b, LocalVector<T>& x,
-                  const SolveOptions& options = {});
+                  const SolveOptions& options = {}, const AmgHints<T>& hints = {});
 
 }  // namespace krylith

@@ -18,6 +18,7 @@ class CgMethod final : public KrylovMethod<T> {
 
   void start(double /*norm*/) override {
     upload({}, scalars(), *system_.backend);
+    if (flexible_) fill(q);
     fill(p);
     fill(d);
     if (!system_.m) precondition();
@@ -26,7 +27,8 @@ class CgMethod final : public KrylovMethod<T> {
   // Traffic with a diagonal M: A and 11n values (5 + 2 + 4).
   void iterate() override {
     if (system_.m) precondition();
-    system_.run(CgDirection<T>{scalars(), z, p, d});
+    if (flexible_) system_.run(Dot<T>{z, q, &scalars()->overlap});
+    system_.run(CgDirection<T>{scalars(), z, p, d, flexible_});
     system_.a(p.data(), {.y = q, .dot_with = p, .dots = scalars()->curvature});
     system_.run(CgResidual<T>{scalars(), system_.progress, q, system_.factors, r, !system_.m});
   }
@@ -49,6 +51,7 @@ class CgMethod final : public KrylovMethod<T> {
   }
 
   KrylovSystem<T> system_;
+  bool flexible_ = system_.m && system_.flexible;
   Array<CgScalars<T>> scalars_{1, system_.backend};
   Array<T> r = system_.vector(), p = system_.vector(), q = system_.vector(), d = system_.vector();
   Array<T> z = system_.m ? system_.vector() : r;

@@ -67,7 +67,8 @@ class KrylovDriver<T>::Solve {
  public:
   Solve(KrylovDriver& driver, const Array<T>& b, const Array<T>& x) : driver_(driver), b_(b), x_(x) {}
 
-  SolveResult run(bool x_is_zero) {
+  /// Counts on from the iterations of an earlier attempt.
+  SolveResult run(bool x_is_zero, SolveResult earlier) {
     const auto b_norms = norms_of(b_);
     b_plain_ = b_norms[0].root(), b_weighted_ = b_norms[1].root();
     if (!std::isfinite(b_plain_)) require_finite("b", b_);
@@ -79,7 +80,8 @@ class KrylovDriver<T>::Solve {
     if (x_is_zero) b_.copy_to(work_.residual.data(), backend_);
     best_ = now_ = x_is_zero ? relative(b_norms) : measure();
     if (!std::isfinite(now_.worst())) require_finite("the initial guess x", x_);
-    result_.history = {now_.plain};
+    result_ = std::move(earlier);
+    if (result_.history.empty()) result_.history = {now_.plain};
     result_.status = iterate();
     result_.relative_residual = best_.plain, result_.weighted_residual = best_.weighted;
     return std::move(result_);
@@ -240,11 +242,12 @@ void KrylovDriver<T>::set_up() {
                                multiplier(*a, matrix),
                                m && !preconditioner.diagonal ? multiplier(*m, preconditioner) : nullptr,
                                m ? preconditioner.diagonal : work->scaling.data(),
+                               method == Method::fgmres || preconditioner.varies,
                                progress.data()};
-  work->method = method == Method::cg ? make_cg(system)
-                 : method == Method::bicgstab
-                     ? make_bicgstab(system)
-                     : make_gmres(system, key.restart, method == Method::fgmres || preconditioner.varies);
+  work->method = method == Method::cg           ? make_cg(system)
+                 : method == Method::bicgstab   ? make_bicgstab(system)
+                 : method == Method::richardson ? make_richardson(system)
+                                                : make_gmres(system, key.restart);
   work->iteration.emplace(
       progress, n, [recurrence = work->method.get()] { recurrence->iterate(); },
       matrix.recordable && preconditioner.recordable);
@@ -256,7 +259,11 @@ SolveResult KrylovDriver<T>::solve(const Array<T>& b, const Array<T>& x, bool x_
   Stopwatch watch;
   set_up();
   const double setup_seconds = watch.lap();
-  SolveResult result = Solve(*this, b, x).run(x_is_zero);
+  SolveResult result = Solve(*this, b, x).run(x_is_zero, {});
+  while (has_failed(result.status) && m && m->strengthen()) {
+    set_up();
+    result = Solve(*this, b, x).run(false, std::move(result));
+  }
   x.backend()->synchronize();
   result.method = name();
   result.setup_seconds = setup_seconds, result.solve_seconds = watch.lap();

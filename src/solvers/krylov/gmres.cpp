@@ -45,10 +45,10 @@ std::vector<T> least_squares(std::vector<T> h, const std::vector<Real<T>>& norms
 template <class T>
 class GmresMethod final : public KrylovMethod<T> {
  public:
-  GmresMethod(const KrylovSystem<T>& system, int restart, bool flexible)
+  GmresMethod(const KrylovSystem<T>& system, int restart)
       : system_(system),
         size_(restart + 1),
-        directions_(flexible && system.m ? stride_ * restart : 0, system.backend) {}
+        directions_(system.flexible && system.m ? stride_ * restart : 0, system.backend) {}
 
   T* residual() override { return basis_.data(); }
   [[nodiscard]] int cycle_length() const override { return size_ - 1; }
@@ -100,11 +100,11 @@ class GmresMethod final : public KrylovMethod<T> {
 }  // namespace
 
 template <class T>
-MethodPtr<T> make_gmres(const KrylovSystem<T>& system, int restart, bool flexible) {
-  return std::make_unique<GmresMethod<T>>(system, restart, flexible);
+MethodPtr<T> make_gmres(const KrylovSystem<T>& system, int restart) {
+  return std::make_unique<GmresMethod<T>>(system, restart);
 }
 
-#define INSTANTIATE(T) template MethodPtr<T> make_gmres(const KrylovSystem<T>&, int, bool);
+#define INSTANTIATE(T) template MethodPtr<T> make_gmres(const KrylovSystem<T>&, int);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace krylith

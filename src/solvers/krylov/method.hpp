@@ -15,6 +15,7 @@ struct KrylovSystem {
   Index n;
   Multiply<T> a, m;
   const T* factors;
+  bool flexible;  ///< M may differ from one call to the next
   kernels::Progress* progress;
 
   [[nodiscard]] bool preconditioned() const { return m || factors != nullptr; }
@@ -57,6 +58,8 @@ MethodPtr<T> make_cg(const KrylovSystem<T>& system);
 template <class T>
 MethodPtr<T> make_bicgstab(const KrylovSystem<T>& system);
 template <class T>
-MethodPtr<T> make_gmres(const KrylovSystem<T>& system, int restart, bool flexible);
+MethodPtr<T> make_gmres(const KrylovSystem<T>& system, int restart);
+template <class T>
+MethodPtr<T> make_richardson(const KrylovSystem<T>& system);
 
 }  // namespace krylith

@@ -1,0 +1,97 @@
+#include "krylith/base/sparse_product.hpp"
+
+#include "krylith/base/operands.hpp"
+#include "krylith/base/storage/galerkin.hpp"
+
+namespace krylith {
+namespace {
+
+template <class T>
+void check_factors(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
+  if (a.cols() != b.rows())
+    fail("a {} x {} matrix cannot multiply a {} x {} one", a.rows(), a.cols(), b.rows(), b.cols());
+  require_same_place("one matrix", *a.backend(), "the other", *b.backend());
+}
+
+/// A pattern that is kept must not change, or go, with a caller's arrays.
+Pattern kept(Pattern pattern) {
+  const auto own = [](const auto& array) { return array.is_view() ? array.clone(array.backend()) : array; };
+  pattern.offsets = pattern.offsets.map(own), pattern.columns = own(pattern.columns);
+  return pattern;
+}
+
+template <class T>
+Blocks<T> on_pattern(const LocalMatrix<T>& matrix, const Pattern& pattern) {
+  const CheckedCsr<T> csr = matrix.checked_csr();
+  if (!same_pattern(csr, pattern))
+    fail("a matrix has another pattern, or backend, than the one that this product was prepared for");
+  return Blocks<T>(csr);
+}
+
+template <class T>
+LocalMatrix<T> matrix_of(const Blocks<T>& blocks) {
+  return LocalMatrix<T>(blocks.to_csr().arrays());
+}
+
+}  // namespace
+
+template <class T>
+struct SparseProduct<T>::Patterns {
+  Pattern a, b, product = product_pattern(a, b);
+};
+
+template <class T>
+SparseProduct<T>::SparseProduct(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
+  check_factors(a, b);
+  patterns_ = std::make_shared<Patterns>(Patterns{kept(a.checked_csr()), kept(b.checked_csr())});
+}
+
+template <class T>
+LocalMatrix<T> SparseProduct<T>::operator()(const LocalMatrix<T>& a, const LocalMatrix<T>& b) const {
+  return matrix_of(on_pattern(a, patterns_->a).times(on_pattern(b, patterns_->b), patterns_->product));
+}
+
+template <class T>
+struct Transposition<T>::Patterns {
+  Pattern a;
+  TransposedPattern transpose{a};
+};
+
+template <class T>
+Transposition<T>::Transposition(const LocalMatrix<T>& a)
+    : patterns_(std::make_shared<Patterns>(Patterns{kept(a.checked_csr())})) {}
+
+template <class T>
+LocalMatrix<T> Transposition<T>::operator()(const LocalMatrix<T>& a, Transpose op) const {
+  if (op == Transpose::none) fail("a transposition is plain or conjugate, not none");
+  return matrix_of(on_pattern(a, patterns_->a).transposed(patterns_->transpose, op == Transpose::conjugate));
+}
+
+template <class T>
+struct GalerkinProduct<T>::Patterns {
+  Pattern a, p;
+  GalerkinPatterns galerkin{a, p};
+};
+
+template <class T>
+GalerkinProduct<T>::GalerkinProduct(const LocalMatrix<T>& a, const LocalMatrix<T>& p) {
+  if (a.rows() != a.cols())
+    fail("the matrix is {} x {}, but a Galerkin product needs a square one", a.rows(), a.cols());
+  check_factors(a, p);
+  patterns_ = std::make_shared<Patterns>(Patterns{kept(a.checked_csr()), kept(p.checked_csr())});
+}
+
+template <class T>
+LocalMatrix<T> GalerkinProduct<T>::operator()(const LocalMatrix<T>& a, const LocalMatrix<T>& p) const {
+  const Blocks<T> fine = on_pattern(a, patterns_->a), prolongator = on_pattern(p, patterns_->p);
+  return matrix_of(
+      patterns_->galerkin.product(patterns_->galerkin.restriction(prolongator), fine, prolongator));
+}
+
+#define INSTANTIATE(T)             \
+  template class SparseProduct<T>; \
+  template class Transposition<T>; \
+  template class GalerkinProduct<T>;
+KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace krylith

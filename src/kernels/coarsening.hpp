@@ -1,0 +1,13 @@
+// The kernels that build the levels of algebraic multigrid.
+#pragma once
+
+#include "krylith/kernels/multigrid/aggregation.hpp"
+#include "krylith/kernels/multigrid/independent_set.hpp"
+#include "krylith/kernels/multigrid/interpolation.hpp"
+
+namespace krylith::kernels {
+
+struct CoarseningKernels
+    : List<ForEachScalar<FindStrength>, IndependentSetKernels, AggregationKernels, InterpolationKernels> {};
+
+}  // namespace krylith::kernels

@@ -1,0 +1,236 @@
+#include "krylith/solvers/multigrid/hierarchy.hpp"
+
+#include "krylith/base/operands.hpp"
+#include "krylith/kernels/multigrid/aggregation.hpp"
+#include "krylith/utils/stopwatch.hpp"
+
+namespace krylith {
+namespace {
+
+/// A dense inverse larger than this costs more than the rest of a set-up is likely to.
+constexpr int max_coarsest_rows = 4096;
+
+void require_within(std::string_view name, double value, double least, double most) {
+  if (!(value >= least && value <= most)) fail("{} is {}, but must be {} to {}", name, value, least, most);
+}
+
+void check(const AmgOptions& options) {
+  require_within("sweeps", options.smoother.sweeps, 1, 16);
+  require_within("strength_threshold", options.strength_threshold.value_or(0), 0, 1);
+  require_within("aggressive_levels", options.aggressive_levels, 0, 100);
+  require_within("max_interpolation", options.max_interpolation, 0, 100);
+  require_within("block_size", options.block_size, 0, kernels::max_block_size);
+  require_within("coarsest_rows", options.coarsest_rows, 0, max_coarsest_rows);
+  require_within("max_levels", options.max_levels, 1, 100);
+}
+
+}  // namespace
+
+/// One pass down the levels. Only the current level is held in full precision, unless transfers are saved.
+template <class T>
+class Hierarchy<T>::Setup {
+ public:
+  Setup(const Hierarchy& owner, const CheckedCsr<T>& a, bool saving, const Saved* reused)
+      : owner_(owner), backend_(a.backend()), saving_(saving), reused_(reused), finest_entries_(a.entries()) {
+    options_ = reused ? owner.built_.summary.options : owner.options_;
+    if (!reused) choose_options(a);
+    options_.reduced_precision = owner.options_.reduced_precision;
+    const int size = options_.coarsening == Coarsening::classical || !owner.prolongators_.empty()
+                         ? 1
+                         : options_.block_size;
+    saved = {reused ? reused->nodes : a.blocks(size)};
+    built.cycle = make_cycle<T>(options_, owner.smoother_);
+    Level<T> level(Blocks<T>(a, saved->nodes, size), by_row_norm());
+    if (!std::isfinite(level.radius) || !std::isfinite(norm(level.right)))
+      static_cast<void>(a.row_weights());  // It names the entry.
+    for (std::size_t depth = 0; descend(level, depth); ++depth) {
+    }
+    settle_options();
+    built.traits = built.cycle->finish(built.summary);
+    lap(seconds_.cycle);
+  }
+
+  Built built;
+  std::optional<Saved> saved;
+
+ private:
+  void choose_options(const CheckedCsr<T>& a) {
+    if (options_.block_size == 0) {
+      const int found = a.best_block_size(6, sizeof(T), sizeof(Index));
+      options_.block_size = a.rows % found == 0 ? found : 1;
+    }
+    if (a.rows % options_.block_size != 0)
+      fail("block_size is {}, which does not divide the {} rows", options_.block_size, a.rows);
+    if (options_.coarsest_rows == 0)
+      options_.coarsest_rows = backend_->is_host() ? knob("KCOARSE", 100) : knob("KCOARSE", 300);
+    if (options_.coarsening == Coarsening::automatic) options_.coarsening = Coarsening::smoothed_aggregation;
+  }
+
+  void settle_options() {
+    const bool unsmoothed =
+        options_.coarsening == Coarsening::aggregation || options_.coarsening == Coarsening::pairwise;
+    if (options_.cycle == Cycle::automatic)
+      options_.cycle = unsmoothed && owner_.prolongators_.empty() ? Cycle::k : Cycle::v;
+  }
+
+  [[nodiscard]] bool by_row_norm() const { return options_.smoother.kind == Smoother::l1_jacobi; }
+
+  void lap(double& phase) {
+    backend_->synchronize();
+    phase += watch_.lap();
+  }
+
+  /// Adds the level to the cycle, and replaces it by the next. False if it is the last.
+  bool descend(Level<T>& level, std::size_t depth) {
+    const std::size_t given = reused_ ? reused_->transfers.size() : owner_.prolongators_.size();
+    const bool is_fixed = reused_ || given > 0;
+    if (level.unknowns() <= options_.coarsest_rows && depth >= given)
+      return built.cycle->add_inverse(level), false;
+    const double radius = built.cycle->add_level(level);
+    lap(seconds_.cycle);
+    if (std::cmp_equal(depth + 1, options_.max_levels) || (reused_ && depth == given)) return false;
+
+    std::optional<Transfer> made;
+    if (!reused_) {
+      const std::optional<Blocks<T>> p = is_fixed && depth < given ? supplied(depth) : coarsen(level, radius);
+      lap(seconds_.interpolation);
+      if (!p) return false;
+      GalerkinPatterns patterns(level.a, *p);
+      made = {patterns, *p, patterns.restriction(*p)};
+      made->patterns.r.sources = {};
+    }
+    const Transfer& transfer = reused_ ? reused_->transfers[depth] : *made;
+    Blocks<T> coarse_matrix = transfer.patterns.product(transfer.r, level.a, transfer.p);
+    lap(seconds_.galerkin);
+    if (saving_) saved->transfers.push_back(transfer);
+    Level<T> coarse = level.next(std::move(coarse_matrix), transfer.r, by_row_norm());
+    built.cycle->add_transfers(level, transfer.p, transfer.r, coarse);
+    level = std::move(coarse);
+    return true;
+  }
+
+  [[nodiscard]] Blocks<T> supplied(std::size_t depth) const {
+    return Blocks<T>(CheckedCsr<T>(
+        owner_.prolongators_[depth].template map<T>([&](const auto& array) { return array.on(backend_); })));
+  }
+
+  /// Nothing, if the level will not shrink, or if the next would fill in.
+  std::optional<Blocks<T>> coarsen(const Level<T>& level, double radius) {
+    if (!coarsener_) {
+      const bool classical = options_.coarsening == Coarsening::classical;
+      if (!options_.strength_threshold) options_.strength_threshold = classical ? 0.25 : 0.25;
+      AmgOptions options = options_;
+      if (!owner_.prolongators_.empty()) options.block_size = 1;
+      coarsener_ = classical ? make_classical<T>(options)
+                             : make_aggregation<T>(options, owner_.modes_.on(backend_), owner_.mode_count_);
+    }
+    const Count coarse_unknowns = coarsener_->select(level);
+    lap(seconds_.coarsening);
+    if (coarse_unknowns == 0 || coarse_unknowns > 0.8 * level.unknowns()) return {};
+    Blocks<T> p = coarsener_->interpolate(level, radius);
+    // On a mesh, A P has fewer entries than twice A's. On a graph with no locality, it has many times more.
+    const double most = 3.0 * finest_entries_ / (p.height * p.width),
+                 bound = static_cast<double>(level.a.entries()) * p.longest_row;
+    if (bound > most && bound > 1e6 && estimate_product_entries(level.a, p) > most) return {};
+    return p;
+  }
+
+  const Hierarchy& owner_;
+  BackendPtr backend_;
+  bool saving_;
+  const Saved* reused_;
+  Count finest_entries_;
+  AmgOptions& options_ = built.summary.options;
+  AmgSummary::Seconds& seconds_ = built.summary.seconds;
+  std::unique_ptr<Coarsener<T>> coarsener_;
+  Stopwatch watch_;
+};
+
+template <class T>
+Hierarchy<T>::Hierarchy(const LocalMatrix<T>& a, const AmgOptions& options, const AmgHints<T>& hints)
+    : a_(a.share_matrix()), options_(options), smoother_(hints.smoother) {
+  if (a.rows() != a.cols())
+    fail("the matrix is {} x {}, but multigrid needs a square one", a.rows(), a.cols());
+  check(options);
+  if (smoother_) options_.reduced_precision = false;
+  const BackendPtr backend = a.backend();
+  if (hints.coordinates && hints.near_null_space)
+    fail("multigrid takes coordinates or a near-null space, but not both");
+  if (const LocalVector<T>* coordinates = hints.coordinates) {
+    const int dimensions = coordinates->columns();
+    if (dimensions < 2 || dimensions > 3 || coordinates->size() != a.rows()) {
+      fail(
+          "the coordinates are {} x {}, but must have 2 or 3 columns, and one value for each of the {} "
+          "unknowns",
+          coordinates->rows(), dimensions, a.rows());
+    }
+    if (options.block_size != 0 && options.block_size != dimensions)
+      fail("block_size is {}, but the coordinates have {} dimensions", options.block_size, dimensions);
+    require_finite("the coordinates", coordinates->array());
+    options_.block_size = dimensions, mode_count_ = dimensions * (dimensions + 1) / 2;
+    modes_ = {Count{a.rows()} * mode_count_, backend};
+    backend->run(coordinates->rows(), kernels::RigidBodyModes<T>{coordinates->array().on(backend),
+                                                                 coordinates->rows(), dimensions, modes_});
+  } else if (const LocalVector<T>* vectors = hints.near_null_space) {
+    if (vectors->rows() != a.rows() || vectors->columns() > kernels::max_block_size) {
+      fail("the near-null space is {} x {}, but must have {} rows and at most {} columns", vectors->rows(),
+           vectors->columns(), a.rows(), kernels::max_block_size);
+    }
+    require_finite("the near-null space", vectors->array());
+    mode_count_ = vectors->columns(), modes_ = {vectors->size(), backend};
+    backend->run(modes_.size(),
+                 kernels::InterleaveModes<T>{vectors->array().on(backend), a.rows(), mode_count_, modes_});
+  }
+  if (mode_count_ > 0 && (options.coarsening == Coarsening::classical || !hints.prolongators.empty())) {
+    fail(
+        "coordinates and near-null spaces serve aggregation, not classical coarsening or given prolongators");
+  }
+  Index rows = a.rows();
+  for (const LocalMatrix<T>* p : hints.prolongators) {
+    if (p == nullptr || p->rows() != rows)
+      fail("prolongator {} must have {} rows", prolongators_.size(), rows);
+    prolongators_.push_back(
+        p->to_csr().template map<T>([&](const auto& array) { return array.clone(backend); }));
+    rows = p->cols();
+  }
+}
+
+template <class T>
+void Hierarchy<T>::build(const LocalMatrix<T>& a, bool saving, const Saved* reused) {
+  const CheckedCsr<T> csr = a.checked_csr();
+  Setup setup(*this, csr, saving, reused);
+  built_ = std::move(setup.built);
+  built_.traits.version = ++builds_;
+  built_.traits.faster = [cycle = built_.cycle](const T* x, const kernels::Epilogue<T>& out) {
+    cycle->multiply(x, out, 1);
+  };
+  saved_ = saving ? std::move(setup.saved) : std::nullopt;
+  pattern_ = csr, matrix_version_ = a.version();
+}
+
+template <class T>
+auto Hierarchy<T>::built() -> const Built& {
+  if (matrix_version_ != a_->version()) build(*a_, saved_.has_value(), nullptr);
+  return built_;
+}
+
+template <class T>
+void Hierarchy<T>::update(const LocalMatrix<T>& a) {
+  if (!same_pattern(a.checked_csr(), pattern_ ? *pattern_ : Pattern(a_->checked_csr()))) {
+    fail("update needs the same pattern on the same backend; build a new Amg for this matrix");
+  }
+  build(a, true, saved_ ? &*saved_ : nullptr);
+  a_ = a.share_matrix();
+}
+
+template <class T>
+bool Hierarchy<T>::promote() {
+  if (sizeof(Real<T>) == sizeof(float) || !options_.reduced_precision) return false;
+  options_.reduced_precision = false, matrix_version_ = 0;
+  return true;
+}
+
+#define INSTANTIATE(T) template class Hierarchy<T>;
+KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace krylith
