@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(krylith-bench bench.cpp main.cpp problem.cpp report.cpp suites.cpp targets.cpp timing.cpp)
+add_executable(krylith-bench bench.cpp child.cpp configurations.cpp main.cpp problem.cpp report.cpp solves.cpp
+               suites.cpp targets.cpp timing.cpp)
 target_link_libraries(krylith-bench PRIVATE krylith_workloads CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX)
 
 if(KRYLITH_CUDA AND TARGET CUDA::cusparse AND TARGET CUDA::cublas)

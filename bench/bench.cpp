@@ -78,7 +78,7 @@ Row Bench::compare(const Sampler& ours, Count bytes, const std::vector<Rival>& r
     }
   }
   row.seconds = median(times);
-  row.bandwidth_share = bytes / *row.seconds / copy_bandwidth_;
+  if (bytes > 0) row.bandwidth_share = bytes / *row.seconds / copy_bandwidth_;
   for (const Side& side : sides) {
     if (!side.sample || (row.ratio && *row.ratio <= median(side.ratios))) continue;
     row.peer = side.rival.name, row.peer_seconds = median(side.times), row.ratio = median(side.ratios);

@@ -59,7 +59,7 @@ Peers find_peers() {
   peers.products = mkl_products;
 #endif
 #ifdef KRYLITH_PETSC_PROGRAM
-  peers.solver = "petsc", peers.iterate = petsc_iterations;
+  peers.solver = "petsc", peers.iterate = petsc_iterations, peers.solve = petsc_solve;
 #endif
   return peers;
 }

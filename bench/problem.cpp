@@ -33,7 +33,9 @@ LocalVector<double> random_vector(Index size, std::uint64_t seed) {
 Problem generate_problem(const std::string& name, const std::string& size, std::uint64_t seed) {
   if (name != dense_system) {
     workloads::System system = workloads::make(name, size, seed);
-    return make_problem(name, size, system.a, std::move(system.b), seed);
+    Problem problem = make_problem(name, size, system.a, std::move(system.b), seed);
+    problem.coordinates = system.coordinates.clone(accelerator());
+    return problem;
   }
   const Count n = size == "small" ? 1024 : size == "medium" ? 4096 : size == "large" ? 8192 : std::stoi(size);
   if (n * n > max_index) fail("a dense matrix of size {} has 2^31 entries or more", size);

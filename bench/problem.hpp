@@ -12,10 +12,14 @@ inline constexpr std::string_view file_size = "file";
 
 struct Problem {
   std::string name, size;
-  Csr<double> host;          ///< The matrix, for peers that build their layouts on the host
-  LocalMatrix<double> a;     ///< CSR on the accelerator, neither optimised nor converted
-  LocalVector<double> b, x;  ///< A right-hand side, and a random vector to multiply by
-  LocalVector<double> ax;    ///< Every product is checked against this one before it is timed.
+  Csr<double> host;                      ///< The matrix, for peers that build their layouts on the host
+  LocalMatrix<double> a;                 ///< CSR on the accelerator, neither optimised nor converted
+  LocalVector<double> b, x;              ///< A right-hand side, and a random vector to multiply by
+  LocalVector<double> ax;                ///< Every product is checked against this one before it is timed.
+  LocalVector<double> coordinates = {};  ///< Of the nodes, or empty
+
+  /// Empty for a user's matrix, whatever its file is called.
+  [[nodiscard]] std::string_view workload() const { return size == file_size ? std::string_view() : name; }
 };
 
 Problem generate_problem(const std::string& name, const std::string& size, std::uint64_t seed);

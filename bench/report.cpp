@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <cmath>
 
+#include "bench/targets.hpp"
 #include "krylith/utils/fail.hpp"
 
 namespace krylith::bench {
@@ -19,12 +21,12 @@ constexpr std::array<Column, 14> columns = {{{"suite", -9},
                                              {"system", -10},
                                              {"size", -6},
                                              {"ours", -17},
-                                             {"us", 9},
+                                             {"us", 10},
                                              {"bw%", 4},
                                              {"peer", -13},
-                                             {"peer_us", 8},
+                                             {"peer_us", 10},
                                              {"ratio", 5},
-                                             {"h100_us", 7},
+                                             {"h100_us", 8},
                                              {"score", 6},
                                              {"target", 6},
                                              {"met", -3},
@@ -53,6 +55,7 @@ void Report::add(const std::string& suite, const std::string& system, const std:
     target = fmt::format("{}{}", goal->is_ceiling ? "<=" : ">=", goal->bound);
     met = goal->met() ? "yes" : "NO";
     ++goals_, met_ += goal->met();
+    if (row.in_mean) ++mean_rows_, log_scores_ += std::log(goal->score);
   }
   failures_ += row.failed;
   print({suite, system, size, row.method, number(row.seconds, 1, 1e-6), number(row.bandwidth_share, 0, 0.01),
@@ -61,7 +64,12 @@ void Report::add(const std::string& suite, const std::string& system, const std:
          fmt::format("{}", fmt::join(row.notes, "; "))});
 }
 
-void Report::print_summary() const {
+void Report::print_summary() {
+  if (mean_rows_ > 0) {
+    Row mean{.method = "geometric mean", .notes = {fmt::format("of {} rows", mean_rows_)}};
+    mean.goal = {std::exp(log_scores_ / mean_rows_), mean_solve_ratio};
+    add("solve", "all", "", mean);
+  }
   fmt::print("{} of {} targets met", met_, goals_);
   fmt::print(fmt::runtime(has_failures() ? "; {} measurements FAILED\n" : "\n"), failures_);
 }

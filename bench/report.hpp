@@ -22,7 +22,8 @@ struct Row {
   std::optional<double> peer_seconds, ratio, recorded_seconds;
   std::optional<Goal> goal;
   std::vector<std::string> notes;
-  bool failed = false;  ///< On our side
+  bool in_mean = false;  ///< Its score counts towards the geometric mean of the whole solves.
+  bool failed = false;   ///< On our side
 };
 
 class Report {
@@ -31,14 +32,15 @@ class Report {
   explicit Report(const std::string& tsv_path);
 
   void add(const std::string& suite, const std::string& system, const std::string& size, const Row& row);
-  void print_summary() const;
+  void print_summary();
   [[nodiscard]] bool has_failures() const { return failures_ > 0; }
 
  private:
   void print(const std::vector<std::string>& cells);
 
   std::ofstream tsv_;
-  int goals_ = 0, met_ = 0, failures_ = 0;
+  int goals_ = 0, met_ = 0, failures_ = 0, mean_rows_ = 0;
+  double log_scores_ = 0;
 };
 
 }  // namespace krylith::bench

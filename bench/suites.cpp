@@ -3,53 +3,12 @@
 #include <cmath>
 #include <map>
 
-#include "bench/targets.hpp"
+#include "bench/run.hpp"
 #include "krylith/krylith.hpp"
 #include "krylith/utils/fail.hpp"
 
 namespace krylith::bench {
 namespace {
-
-struct Run {
-  const Bench& bench;
-  const Problem& problem;
-  Report& report;
-
-  void add(const std::string& label, const std::function<Row()>& measure) const {
-    Row row;
-    try {
-      row = measure();
-    } catch (const ConversionRefused& refusal) {
-      row.notes = {refusal.what()};
-    } catch (const std::exception& error) {
-      row = {.notes = {fmt::format("FAILED: {}", error.what())}, .failed = true};
-    }
-    report.add(label, problem.name, problem.size, row);
-  }
-
-  /// Against the recorded time where there is one, since that is the best of more peers than run here.
-  [[nodiscard]] Row judged(Row row, Task task) const {
-    const Target target = target_for(task, problem.name, problem.size, *problem.a.backend());
-    row.recorded_seconds = target.recorded_seconds;
-    const auto score = target.recorded_seconds ? *target.recorded_seconds / row.seconds.value() : row.ratio;
-    if (score && target.ratio) row.goal = {*score, *target.ratio};
-    return row;
-  }
-
-  template <class T = double>
-  [[nodiscard]] LocalMatrix<T> plain_csr() const {
-    LocalMatrix<T> a = problem.a.clone<T>();
-    a.convert_to(Format::csr);
-    return a;
-  }
-
-  template <class T = double>
-  [[nodiscard]] LocalMatrix<T> optimized() const {
-    LocalMatrix<T> a = problem.a.clone<T>();
-    a.optimize();
-    return a;
-  }
-};
 
 void spmv_suite(const Run& run) {
   run.add("spmv", [&] {
@@ -113,7 +72,7 @@ Row time_iteration(const Run& run) {
 }
 
 void iteration_suite(const Run& run) {
-  if (run.problem.a.rows() == run.problem.a.cols()) run.add("iteration", [&] { return time_iteration(run); });
+  if (run.is_square()) run.add("iteration", [&] { return time_iteration(run); });
 }
 
 /// The formats that suit each system. A user's matrix is tried in all.
@@ -166,26 +125,9 @@ void scalars_suite(const Run& run) {
   time_scalar<std::complex<double>>(run, "complex");
 }
 
-void solve_suite(const Run& run) {
-  if (run.problem.a.rows() != run.problem.a.cols()) return;
-  run.add("solve", [&] {
-    SolveResult result;
-    const auto solve_from_zero = [&](const LocalMatrix<double>& a) {
-      LocalVector<double> x;
-      result = solve(a, run.problem.b, x);
-    };
-    const double time = run.bench.time_on_copy(run.problem, solve_from_zero).seconds;
-    return Row{.method = result.method,
-               .seconds = time,
-               .notes = {fmt::format("{} iterations, {}", result.iterations, to_string(result.status))}};
-  });
-}
-
-constexpr std::pair<std::string_view, void (*)(const Run&)> suites[] = {{"spmv", spmv_suite},
-                                                                        {"iteration", iteration_suite},
-                                                                        {"formats", formats_suite},
-                                                                        {"scalars", scalars_suite},
-                                                                        {"solve", solve_suite}};
+constexpr std::pair<std::string_view, void (*)(const Run&)> suites[] = {
+    {"spmv", spmv_suite},       {"iteration", iteration_suite}, {"formats", formats_suite},
+    {"scalars", scalars_suite}, {"solve", solve_suite},         {"update", update_suite}};
 
 }  // namespace
 
@@ -196,6 +138,7 @@ std::vector<std::string> suite_names() {
 }
 
 bool applies(const std::string& suite, const std::string& system) {
+  if (suite == "update") return system == "heat" || system == "reservoir";
   return suite == "formats" ? suited_formats().contains(system) : system != dense_system;
 }
 

@@ -31,6 +31,11 @@ Sampler repeated(const Work& work, const Work& wait) {
   };
 }
 
+double second_run(const Sampler& sample) {
+  sample();
+  return sample();
+}
+
 Sampler per_iteration(const std::function<void(int)>& solve, Span span, const Work& wait) {
   const Sampler few = repeated([=] { solve(span.few); }, wait);
   const Sampler many = repeated([=] { solve(span.many); }, wait);

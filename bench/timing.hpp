@@ -19,6 +19,9 @@ double seconds(const Work& work, const Work& wait);
 /// Warms the work up. Each sample is then the mean of enough calls in a row to hide the wait.
 Sampler repeated(const Work& work, const Work& wait);
 
+/// For work too long to repeat much. A first run takes the caches and threads back from the other side.
+double second_run(const Sampler& sample);
+
 /// Two iteration counts. The difference between their solves is free of what a solve does only once.
 struct Span {
   int few, many;

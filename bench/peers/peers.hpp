@@ -42,16 +42,25 @@ struct Trial {
   double residual;  ///< |b - A x| / |b| after span.many iterations
 };
 
+struct PeerSolve {
+  double seconds;
+  double residual;  ///< |b - A x| / |b|, computed afresh
+  int iterations;
+};
+
 /// A job that no peer does is null.
 struct Peers {
   Work wait = [] {};
   std::function<std::vector<Routine>(const Product&)> products;  ///< Empty for a format that the peer lacks
   std::string solver;
   std::function<Trial(const Iterations&)> iterate;
+  /// Each call of the result is one whole solve, set-up included, in a warm process.
+  std::function<std::function<PeerSolve()>(const Problem&)> solve;
 };
 
 Peers cuda_peers(int device);
 std::vector<Routine> mkl_products(const Product& product);
 Trial petsc_iterations(const Iterations& job);
+std::function<PeerSolve()> petsc_solve(const Problem& problem);
 
 }  // namespace krylith::bench

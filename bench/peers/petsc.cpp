@@ -1,64 +1,58 @@
 // Runs petsc_main.cpp under mpiexec. Each sample is a new launch, since waiting MPI processes keep cores
 // busy.
-#include <cstdio>
-#include <cstdlib>
+#include <fmt/core.h>
 
+#include "bench/child.hpp"
+#include "bench/configurations.hpp"
 #include "bench/peers/peers.hpp"
-#include "krylith/base/io.hpp"
-#include "krylith/utils/fail.hpp"
 
 namespace krylith::bench {
 namespace {
 
-struct Scratch {
-  std::string path = std::filesystem::temp_directory_path() / "krylith-bench-XXXXXX";
+constexpr const char* cg = "-ksp_type cg -ksp_norm_type unpreconditioned";
 
-  Scratch() {
-    if (mkdtemp(path.data()) == nullptr) fail<FileError>("{}: cannot be created", path);
-  }
-  Scratch(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-};
-
-std::string shell_word(std::string_view text) {
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
-  return word + "'";
+/// The best that were found for each system. hypre's own defaults are several times slower.
+std::string solve_options(const Problem& problem) {
+  const std::string_view system = problem.workload();
+  const std::string bicgstab = "-ksp_type bcgs -ksp_pc_side right";
+  if (system == "convection") return bicgstab + " -pc_type bjacobi";
+  std::string options = problem.a.clone().is_hermitian() ? cg : bicgstab;
+  if (system == "graph") return options + " -pc_type jacobi";
+  options += " -pc_type hypre";
+  for (const char* option :
+       {"coarsen_type HMIS", "interp_type ext+i", "P_max 4", "agg_nl 1", "relax_type_down l1-Gauss-Seidel",
+        "relax_type_up backward-l1-Gauss-Seidel", "no_CF"})
+    options += fmt::format(" -pc_hypre_boomeramg_{}", option);
+  if (system == "heat") options += " -pc_hypre_boomeramg_strong_threshold 0.5";
+  if (system == "elasticity") options += " -matload_block_size 3";
+  return options;
 }
 
-struct Outcome {
-  double seconds, residual;
-};
-
-Outcome launch(const std::string& command) {
-  std::FILE* pipe = popen(command.c_str(), "r");
-  if (pipe == nullptr) fail<Error>("cannot start a shell");
-  Outcome outcome{};
-  bool found = false;
-  for (char line[256]; std::fgets(line, sizeof line, pipe) != nullptr;)
-    found |= std::sscanf(line, "result %lf %lf", &outcome.seconds, &outcome.residual) == 2;
-  if (pclose(pipe) != 0 || !found) fail<Error>("no result from {}", KRYLITH_MPIEXEC);
-  return outcome;
+std::function<PeerSolve()> launcher(const Problem& problem, const std::string& arguments) {
+  const auto files = std::make_shared<SystemFiles>(problem);
+  const std::string command = fmt::format("OMP_NUM_THREADS=1 UCX_TLS=self,sm {} -n {} {} {} {}",
+                                          shell_word(KRYLITH_MPIEXEC), backend_info().processors,
+                                          shell_word(KRYLITH_PETSC_PROGRAM), files->arguments(), arguments);
+  return [files, command] {
+    const auto [time, residual, iterations] = run_child(command);
+    return PeerSolve{time, residual, static_cast<int>(iterations)};
+  };
 }
 
 }  // namespace
 
 Trial petsc_iterations(const Iterations& job) {
-  const auto scratch = std::make_shared<Scratch>();
-  const std::string matrix = scratch->path + "/a.petsc", rhs = scratch->path + "/b.petsc";
-  write_matrix(matrix, job.problem.a);
-  write_vector(rhs, job.problem.b);
   const std::string method =
-      job.method == Method::cg ? "cg -ksp_norm_type unpreconditioned"
-                               : fmt::format("gmres -ksp_pc_side right -ksp_gmres_restart {}", gmres_restart);
-  const std::string command = fmt::format(
-      "OMP_NUM_THREADS=1 UCX_TLS=self,sm {} -n {} {} {} {} {} {} -pc_type jacobi -ksp_type {} </dev/null",
-      shell_word(KRYLITH_MPIEXEC), backend_info().processors, shell_word(KRYLITH_PETSC_PROGRAM),
-      shell_word(matrix), shell_word(rhs), job.span.few, job.span.many, method);
-  return {[scratch, command] { return launch(command).seconds; }, launch(command).residual};
+      job.method == Method::cg
+          ? cg
+          : fmt::format("-ksp_type gmres -ksp_pc_side right -ksp_gmres_restart {}", gmres_restart);
+  const auto launch =
+      launcher(job.problem, fmt::format("{} {} -pc_type jacobi {}", job.span.few, job.span.many, method));
+  return {[launch] { return launch().seconds; }, launch().residual};
+}
+
+std::function<PeerSolve()> petsc_solve(const Problem& problem) {
+  return launcher(problem, fmt::format("0 0 -ksp_rtol {} {}", tolerance, solve_options(problem)));
 }
 
 }  // namespace krylith::bench
