@@ -41,6 +41,25 @@ System heat(Index m, Random random) {
   });
 }
 
+System heat_shuffled(Index m, Random random) {
+  const System ordered = heat(m, random);
+  const Csr<double> a = ordered.a.to_csr();
+  std::vector<Index> old_of(a.rows), new_of(a.rows);
+  std::iota(old_of.begin(), old_of.end(), 0);
+  // Not std::shuffle, whose result differs between standard libraries.
+  for (Index i = 1; i < a.rows; ++i)
+    std::swap(old_of[i], old_of[static_cast<Index>((i + 1) * random(i, Stream::shuffle))]);
+  for (Index i = 0; i < a.rows; ++i) new_of[old_of[i]] = i;
+
+  const std::vector<Count> offsets = a.row_offsets.to_vector();
+  System system = assemble(a.rows, 1, random, [&](Index i, Row* row) {
+    for (Count k = offsets[old_of[i]]; k < offsets[old_of[i] + 1]; ++k)
+      row->add(new_of[a.columns.data()[k]], a.values.data()[k]);
+  });
+  for (Index i = 0; i < a.rows; ++i) system.b.data()[i] = ordered.b.data()[old_of[i]];
+  return system;
+}
+
 System elasticity(Index m, Random random) {
   const Mesh mesh({2 * m, m, m}, random);
   System system = finite_elements<3>(mesh, random, [](Point) {

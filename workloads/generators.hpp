@@ -12,5 +12,9 @@ System convection(Index m, Random random);
 System heat(Index m, Random random);
 System elasticity(Index m, Random random);
 System graph(Index m, Random random);
+System poisson2d(Index m, Random random);
+System poisson27(Index m, Random random);
+System quadratic(Index m, Random random);
+System heat_shuffled(Index m, Random random);
 
 }  // namespace krylith::workloads

@@ -1,4 +1,4 @@
-// Seven-point stencils on a cube.
+// Stencils on a cube or a square.
 #include "workloads/assemble.hpp"
 #include "workloads/generators.hpp"
 
@@ -6,10 +6,10 @@ namespace krylith::workloads {
 namespace {
 
 /// face(cell, neighbour or -1, axis, direction) is the cell's coupling through one face.
-System seven_point(Index m, Random random, const auto& face) {
+System star_stencil(Index m, Random random, const auto& face, int dimensions = 3) {
   const std::array<Index, 3> stride = {1, m, m * m};
-  return assemble(m * m * m, 1, random, [&](Index i, Row* row) {
-    for (int axis = 0; axis < 3; ++axis)
+  return assemble(m * stride[dimensions - 1], 1, random, [&](Index i, Row* row) {
+    for (int axis = 0; axis < dimensions; ++axis)
       for (const int direction : {-1, 1}) {
         const Index next = i / stride[axis] % m + direction;
         const Index j = next >= 0 && next < m ? i + direction * stride[axis] : -1;
@@ -23,7 +23,22 @@ System seven_point(Index m, Random random, const auto& face) {
 }  // namespace
 
 System poisson(Index m, Random random) {
-  return seven_point(m, random, [](Index, Index, int, int) { return 1.0; });
+  return star_stencil(m, random, [](Index, Index, int, int) { return 1.0; });
+}
+
+System poisson2d(Index m, Random random) {
+  const auto face = [](Index, Index, int, int) { return 1.0; };
+  return star_stencil(m, random, face, 2);
+}
+
+System poisson27(Index m, Random random) {
+  return assemble(m * m * m, 1, random, [&](Index i, Row* row) {
+    for (int k = 0; k < 27; ++k) {
+      const Index x = i % m + k % 3 - 1, y = i / m % m + k / 3 % 3 - 1, z = i / m / m + k / 9 - 1;
+      if (std::min({x, y, z}) >= 0 && std::max({x, y, z}) < m)
+        row->add((z * m + y) * m + x, k == 13 ? 26 : -1);
+    }
+  });
 }
 
 System reservoir(Index m, Random random) {
@@ -36,7 +51,7 @@ System reservoir(Index m, Random random) {
                            1.5 * random.noise({x / 3, y / 3, z}, Stream::fine_permeability);
     permeability[i] = std::pow(10.0, std::clamp(decades, -3.0, 3.0));
   }
-  return seven_point(m, random, [&](Index i, Index j, int axis, int) {
+  return star_stencil(m, random, [&](Index i, Index j, int axis, int) {
     const double k = permeability[i];
     if (j < 0) return axis == 0 ? 2 * k : 0.0;  // Fixed pressure on two sides, no flow elsewhere
     return (axis == 2 ? 10 : 1) * (2 * (k * permeability[j]) / (k + permeability[j]));
@@ -46,7 +61,7 @@ System reservoir(Index m, Random random) {
 System convection(Index m, Random random) {
   constexpr double diffusion = 1e-3;
   const double h = 1.0 / (m + 1);
-  return seven_point(m, random, [&](Index i, Index, int axis, int direction) {
+  return star_stencil(m, random, [&](Index i, Index, int axis, int direction) {
     const double x = (i % m + 1) * h * 2 - 1, y = (i / m % m + 1) * h * 2 - 1;
     const Point wind = {2 * y * (1 - x * x), -2 * x * (1 - y * y), 0.2};
     return 1 + std::max(0.0, -direction * wind[axis]) * h / diffusion;

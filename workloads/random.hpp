@@ -23,6 +23,7 @@ enum class Stream {
   edge_hub,
   edge_leaf,
   edge_weight,
+  shuffle,
 };
 
 struct Random {

@@ -15,10 +15,11 @@ struct Workload {
   Description description;
   System (*generate)(Index, Random);
   std::array<Index, 3> edges;  ///< For each of size_names
-  int entries_per_point;       ///< There are at most this many times m^3 entries.
+  int entries_per_point;       ///< There are at most this many times m^dimensions entries.
+  int dimensions = 3;
 };
 
-constexpr std::array<Workload, 6> all = {{
+constexpr std::array<Workload, 10> all = {{
     {{"poisson", "7-point Laplacian, constant coefficients (SPD)"}, poisson, {32, 100, 256}, 7},
     {{"reservoir", "7-point finite volumes, permeability over six decades, thin cells (SPD)"},
      reservoir,
@@ -34,12 +35,24 @@ constexpr std::array<Workload, 6> all = {{
      {32, 100, 200},
      7},
     {{"graph", "shifted Laplacian of a power-law graph, very uneven rows (SPD)"}, graph, {32, 100, 160}, 17},
+    {{"poisson2d", "5-point Laplacian on a square (SPD)", true}, poisson2d, {180, 1000, 4000}, 5, 2},
+    {{"poisson27", "27-point Laplacian (SPD)", true}, poisson27, {32, 100, 160}, 27},
+    {{"quadratic", "P2 triangles on a jittered square, diffusion (SPD)", true},
+     quadratic,
+     {90, 500, 1500},
+     46,
+     2},
+    {{"heat-shuffled", "heat, with its nodes numbered at random (SPD)", true},
+     heat_shuffled,
+     {32, 100, 200},
+     15},
 }};
 
 Index edge_points(const Workload& workload, std::string_view size) {
   if (const auto named = std::ranges::find(size_names, size); named != size_names.end())
     return workload.edges[named - size_names.begin()];
-  const auto most = static_cast<Index>(std::cbrt(1.0 * max_index / workload.entries_per_point));
+  const auto most =
+      static_cast<Index>(std::pow(1.0 * max_index / workload.entries_per_point, 1.0 / workload.dimensions));
   Index m = 0;
   const char* end = size.data() + size.size();
   if (std::from_chars(size.data(), end, m).ptr != end || m < 2 || m > most)

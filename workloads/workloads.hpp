@@ -18,6 +18,7 @@ struct System {
 
 struct Description {
   std::string_view name, summary;
+  bool is_extra = false;  ///< Checks that the tuning holds beyond the standard systems
 };
 
 std::span<const Description> catalogue();
