@@ -5,6 +5,13 @@ add_executable(krylith-bench bench.cpp child.cpp configurations.cpp main.cpp pro
                suites.cpp targets.cpp timing.cpp)
 target_link_libraries(krylith-bench PRIVATE krylith_workloads CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX)
 
+# A program of its own, so that the peers' libraries are not in its memory.
+add_executable(krylith-bench-memory configurations.cpp memory_main.cpp)
+target_include_directories(krylith-bench-memory PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(krylith-bench-memory PRIVATE krylith::krylith fmt::fmt)
+add_dependencies(krylith-bench krylith-bench-memory)
+target_compile_definitions(krylith-bench PRIVATE KRYLITH_MEMORY_PROGRAM="$<TARGET_FILE:krylith-bench-memory>")
+
 if(KRYLITH_CUDA AND TARGET CUDA::cusparse AND TARGET CUDA::cublas)
   list(APPEND peers cuSPARSE)
   target_sources(krylith-bench PRIVATE peers/cuda_products.cpp peers/cuda_solvers.cpp)

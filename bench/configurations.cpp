@@ -26,6 +26,10 @@ constexpr Line lines[] = {
     {"elasticity",    Size::any, Place::any, Method::cg,        Preconditioner::amg},
     {"convection",    Size::any, Place::any, Method::bicgstab,  Preconditioner::amg},
     {"graph",         Size::any, Place::any, Method::cg,        Preconditioner::jacobi},
+    {"poisson2d",     Size::any, Place::any, Method::cg,        Preconditioner::amg},
+    {"poisson27",     Size::any, Place::any, Method::cg,        Preconditioner::amg},
+    {"quadratic",     Size::any, Place::any, Method::cg,        Preconditioner::amg},
+    {"heat-shuffled", Size::any, Place::any, Method::cg,        Preconditioner::amg},
     {"",              Size::any, Place::any, Method::automatic, Preconditioner::amg},
 };
 // clang-format on

@@ -18,9 +18,10 @@ struct Options {
   bool no_peers = false;
 };
 
-std::vector<std::string> system_names() {
+std::vector<std::string> system_names(bool with_extras) {
   std::vector<std::string> names;
-  for (const auto& description : workloads::catalogue()) names.emplace_back(description.name);
+  for (const auto& description : workloads::catalogue())
+    if (with_extras || !description.is_extra) names.emplace_back(description.name);
   names.emplace_back(dense_system);
   return names;
 }
@@ -35,7 +36,8 @@ void declare(CLI::App& app, Options& options) {
       ->envname("KRYLITH_BACKEND")
       ->capture_default_str();
   list("--suites", options.suites, "By default all")->check(CLI::IsMember(suite_names()));
-  list("--systems", options.systems, "By default all")->check(CLI::IsMember(system_names()));
+  list("--systems", options.systems, "By default the six standard ones, and dense")
+      ->check(CLI::IsMember(system_names(true)));
   list("--sizes", options.sizes,
        "Names, or points along an edge. By default small and medium, and on a GPU large")
       ->check(CLI::IsMember({"small", "medium", "large"}) | CLI::Range(2, 46340));
@@ -67,7 +69,7 @@ Peers find_peers() {
 int run(Options options) {
   if (options.threads > 0) omp_set_num_threads(options.threads);
   set_backend(options.backend, {.threads = options.threads});
-  if (options.systems.empty() && options.files.empty()) options.systems = system_names();
+  if (options.systems.empty() && options.files.empty()) options.systems = system_names(false);
   if (options.sizes.empty()) {
     options.sizes = {"small", "medium"};
     if (!accelerator()->is_host()) options.sizes.emplace_back("large");

@@ -18,7 +18,7 @@ struct Column {
 };
 
 constexpr std::array<Column, 14> columns = {{{"suite", -9},
-                                             {"system", -10},
+                                             {"system", -13},
                                              {"size", -6},
                                              {"ours", -17},
                                              {"us", 10},
@@ -27,8 +27,8 @@ constexpr std::array<Column, 14> columns = {{{"suite", -9},
                                              {"peer_us", 10},
                                              {"ratio", 5},
                                              {"h100_us", 8},
-                                             {"score", 6},
-                                             {"target", 6},
+                                             {"score", 7},
+                                             {"target", 8},
                                              {"met", -3},
                                              {"note", 0}}};
 
@@ -52,7 +52,7 @@ void Report::add(const std::string& suite, const std::string& system, const std:
   std::string score, target, met;
   if (const auto& goal = row.goal) {
     score = number(goal->score, 2);
-    target = fmt::format("{}{}", goal->is_ceiling ? "<=" : ">=", goal->bound);
+    target = fmt::format("{}{:.5g}", goal->is_ceiling ? "<=" : ">=", goal->bound);
     met = goal->met() ? "yes" : "NO";
     ++goals_, met_ += goal->met();
     if (row.in_mean) ++mean_rows_, log_scores_ += std::log(goal->score);

@@ -1,8 +1,11 @@
 // The suites that solve a system from scratch, or set multigrid up for it.
 #include <cmath>
 
+#include "bench/child.hpp"
 #include "bench/configurations.hpp"
+#include "bench/counting_backend.hpp"
 #include "bench/run.hpp"
+#include "krylith/base/io.hpp"
 #include "krylith/solvers/krylov/solver.hpp"
 #include "krylith/utils/fail.hpp"
 
@@ -107,10 +110,52 @@ Row time_update(const Run& run) {
   return row;
 }
 
+Row memory_row(const std::string& method, double bytes, std::optional<double> most_bytes) {
+  Row row{.method = method, .notes = {fmt::format("peak {:.1f} MB", bytes / megabyte)}};
+  if (most_bytes) row.goal = {bytes / megabyte, *most_bytes / megabyte, true};
+  return row;
+}
+
+Row allocated_memory(const Problem& problem) {
+  const auto counter = std::make_shared<CountingBackend>(accelerator());
+  const LocalMatrix<double> a = problem.a.clone(counter);
+  const LocalVector<double> b = problem.b.clone(counter), coordinates = problem.coordinates.clone(counter);
+  LocalVector<double> x;
+  counter->take_peak();  // What the copies needed in passing does not count.
+  const SolveResult result = solve(a, b, x, configuration(problem.workload(), a), hints_from(coordinates));
+  const auto peak = static_cast<double>(counter->take_peak());
+  verify(result, a, b, x);
+  if (counter->is_host()) return memory_row("allocated", peak, {});
+  const Csr<double>& csr = problem.host;
+  const Count offsets =
+      csr.row_offsets.is_wide() ? csr.row_offsets.wide().bytes() : csr.row_offsets.narrow().bytes();
+  return memory_row("allocated", peak,
+                    device_bytes(offsets + csr.columns.bytes() + csr.values.bytes(), b.array().bytes()));
+}
+
+/// The child reads the system from files, so that the generator's memory does not count.
+Row resident_memory(const Problem& problem) {
+  const SystemFiles files(problem);
+  std::string command = fmt::format("{} {} {} {}", shell_word(KRYLITH_MEMORY_PROGRAM), files.arguments(),
+                                    backend_info().processors, shell_word(problem.workload()));
+  if (problem.coordinates.size() > 0) {
+    const std::string path = files.path("coordinates.petsc");
+    write_vector(path, problem.coordinates);
+    command.append(" ").append(shell_word(path));
+  }
+  return memory_row("resident", run_child(command)[0], resident_bytes(problem.name, problem.size));
+}
+
 }  // namespace
 
 void solve_suite(const Run& run) {
   if (run.is_square()) run.add("solve", [&] { return time_solve(run); });
+}
+
+void memory_suite(const Run& run) {
+  if (!run.is_square()) return;
+  run.add("memory", [&] { return allocated_memory(run.problem); });
+  if (accelerator()->is_host()) run.add("memory", [&] { return resident_memory(run.problem); });
 }
 
 void update_suite(const Run& run) {

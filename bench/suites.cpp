@@ -127,7 +127,8 @@ void scalars_suite(const Run& run) {
 
 constexpr std::pair<std::string_view, void (*)(const Run&)> suites[] = {
     {"spmv", spmv_suite},       {"iteration", iteration_suite}, {"formats", formats_suite},
-    {"scalars", scalars_suite}, {"solve", solve_suite},         {"update", update_suite}};
+    {"scalars", scalars_suite}, {"solve", solve_suite},         {"memory", memory_suite},
+    {"update", update_suite}};
 
 }  // namespace
 

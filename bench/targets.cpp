@@ -37,6 +37,14 @@ constexpr Line lines[] = {
 };
 // clang-format on
 
+/// The extra systems have no recorded times, and are held to a fifth less than the standard ones.
+constexpr double extra_solve_ratio = 1.6;
+
+/// At medium size: about what the leanest fast peer needs.
+constexpr std::pair<std::string_view, double> resident_megabytes[] = {
+    {"poisson", 370},    {"reservoir", 420},  {"heat", 520},
+    {"elasticity", 880}, {"convection", 380}, {"graph", 450}};
+
 }  // namespace
 
 Target target_for(Task task, std::string_view system, std::string_view size, const Backend& backend) {
@@ -47,6 +55,14 @@ Target target_for(Task task, std::string_view system, std::string_view size, con
     if (backend.info().description.find("H100 80GB") == std::string::npos) return {line.gpu_ratio[column]};
     return {line.gpu_ratio[column], line.h100_microseconds[column].value() * 1e-6};
   }
+  if (task == Task::solve && backend.is_host() && (size == "small" || size == "medium"))
+    return {extra_solve_ratio};
+  return {};
+}
+
+std::optional<double> resident_bytes(std::string_view system, std::string_view size) {
+  for (const auto& [name, most] : resident_megabytes)
+    if (name == system && size == "medium") return most * megabyte;
   return {};
 }
 

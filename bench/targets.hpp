@@ -1,4 +1,4 @@
-// The speed that Krylith is held to.
+// The speed and memory that Krylith is held to.
 #pragma once
 
 #include <optional>
@@ -24,5 +24,14 @@ struct Target {
 };
 
 Target target_for(Task task, std::string_view system, std::string_view size, const Backend& backend);
+
+inline constexpr double megabyte = 1e6;
+
+/// The most that a solve may hold on a GPU, with its input.
+inline double device_bytes(Count csr_bytes, Count vector_bytes) {
+  return 3.0 * csr_bytes + 25.0 * vector_bytes;
+}
+/// The most that a whole process may hold on the host.
+std::optional<double> resident_bytes(std::string_view system, std::string_view size);
 
 }  // namespace krylith::bench

@@ -23,7 +23,7 @@ std::string solve_options(const Problem& problem) {
        {"coarsen_type HMIS", "interp_type ext+i", "P_max 4", "agg_nl 1", "relax_type_down l1-Gauss-Seidel",
         "relax_type_up backward-l1-Gauss-Seidel", "no_CF"})
     options += fmt::format(" -pc_hypre_boomeramg_{}", option);
-  if (system == "heat") options += " -pc_hypre_boomeramg_strong_threshold 0.5";
+  if (system.starts_with("heat")) options += " -pc_hypre_boomeramg_strong_threshold 0.5";
   if (system == "elasticity") options += " -matload_block_size 3";
   return options;
 }
