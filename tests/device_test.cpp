@@ -194,4 +194,61 @@ TEST_CASE_METHOD(OnDevice, "A solver that runs out of memory stays usable and le
   }
 }
 
+TEST_CASE_METHOD(OnDevice, "An AMG-CG iteration makes no transfer and no allocation", "[device]") {
+  const System<double> system(laplacian({30, 28}), device);
+  for (const Cycle cycle : all_cycles) {
+    for (const Smoother smoother : {Smoother::jacobi, Smoother::gauss_seidel}) {
+      CAPTURE(cycle, smoother);
+      const Amg amg(system.a, {.coarsening = Coarsening::aggregation,
+                               .cycle = cycle,
+                               .smoother = {smoother, 1},
+                               .coarsest_rows = 20});
+      Cg cg(system.a, amg, {.relative_tolerance = 1e-14});
+      const auto cost_of_solve = [&](int iterations) {
+        cg.options().max_iterations = iterations;
+        LocalVector<double> x(system.a.rows(), 0.0, device);
+        return cost_of([&] { CHECK(cg.solve(system.b, x).iterations == iterations); });
+      };
+      cost_of_solve(18);
+      const Counters shorter = cost_of_solve(2), longer = cost_of_solve(18);
+      CHECK(longer.transfers - shorter.transfers <= 16 / 4);  // The host looks in once a batch.
+      CHECK(longer.allocations == shorter.allocations);
+    }
+  }
+}
+
+TEST_CASE_METHOD(OnDevice, "Multigrid is set up and updated where the matrix lives", "[device]") {
+  for (const Coarsening coarsening : all_coarsenings) {
+    CAPTURE(coarsening);
+    REQUIRE(device->counters().live_bytes == 0);
+    const auto a = matrix_of<double>(laplacian({200, 150}), device);
+    Amg amg(a, {.coarsening = coarsening, .coarsest_rows = 40});
+    CHECK(cost_of([&] { static_cast<void>(amg.summary()); }).transferred_bytes < a.rows());
+    const Counters first = cost_of([&] { amg.update(a); }), later = cost_of([&] { amg.update(a); });
+    CHECK(later.transferred_bytes < a.rows());
+    CHECK(later.launches < first.launches);
+    CHECK(later.live_bytes == 0);
+  }
+  CHECK(device->counters().live_bytes == 0);
+}
+
+TEST_CASE_METHOD(OnDevice, "Multigrid that runs out of memory stays usable and leaks nothing", "[device]") {
+  const Coarsening coarsening = GENERATE(from_range(all_coarsenings));
+  const bool updating = GENERATE(false, true);
+  CAPTURE(coarsening, updating);
+  Count n = 0;
+  for (;; ++n) {
+    REQUIRE(device->counters().live_bytes == 0);
+    const System<double> system(laplacian({6, 5}), device);
+    Amg amg(system.a, {.coarsening = coarsening, .coarsest_rows = 15});
+    if (updating) amg.update(system.a);
+    const bool failed =
+        runs_out(n, [&] { updating ? amg.update(system.a) : static_cast<void>(amg.summary()); });
+    system.check(Cg(system.a, amg));
+    REQUIRE(amg.summary().levels.size() > 1);
+    if (!failed) break;
+  }
+  CHECK(n > 0);
+}
+
 }  // namespace krylith::testing

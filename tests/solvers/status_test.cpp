@@ -24,23 +24,36 @@ void check_hard_system(const LocalMatrix<T>& file, const std::string& stem, cons
                        double x_tolerance) {
   const LocalMatrix<T> a = file.clone(tested());
   const LocalVector<T> b = read_vector<T>(stem + "_b.mtx").clone(tested());
+  std::vector<SolveOptions> configurations;
   for (const Method method : {Method::automatic, Method::cg, Method::bicgstab, Method::gmres}) {
-    for (const Preconditioner preconditioner : {Preconditioner::none, Preconditioner::jacobi}) {
-      const SolveOptions options{method, preconditioner, {.max_iterations = 600}};
-      LocalVector<T> x;
-      if (expectation == "refuse") {
-        CHECK_THROWS_AS(solve(a, b, x, options), InvalidArgument);
-        continue;
-      }
-      const SolveResult result = solve(a, b, x, options);
-      INFO(result);
-      CHECK(std::isfinite(x.norm()));
-      if (!result.converged()) continue;
-      CHECK(expectation == "solve");
-      CHECK(residuals(triplets_of(file), numbers_of(b), numbers_of(x)).plain <= 1.1e-8);
-      if (x_tolerance == 0) continue;
-      CHECK(relative_error(numbers_of(x), numbers_of(read_vector<T>(stem + "_x.mtx"))) <= x_tolerance);
+    for (const Preconditioner preconditioner : {Preconditioner::none, Preconditioner::jacobi})
+      configurations.push_back({method, preconditioner, {.max_iterations = 600}});
+  }
+  // The systems are small enough that by default some would be solved directly.
+  configurations.push_back({.preconditioner = Preconditioner::amg, .iteration = {.max_iterations = 100}});
+  for (const Coarsening coarsening : all_coarsenings) {
+    for (const Method method : {Method::automatic, Method::richardson}) {
+      configurations.push_back({method,
+                                Preconditioner::amg,
+                                {.max_iterations = 100},
+                                {.coarsening = coarsening, .coarsest_rows = 12}});
     }
+  }
+  for (const SolveOptions& options : configurations) {
+    CAPTURE(options.amg.coarsening);
+    LocalVector<T> x;
+    if (expectation == "refuse") {
+      CHECK_THROWS_AS(solve(a, b, x, options), InvalidArgument);
+      continue;
+    }
+    const SolveResult result = solve(a, b, x, options);
+    INFO(result);
+    CHECK(std::isfinite(x.norm()));
+    if (!result.converged()) continue;
+    CHECK(expectation == "solve");
+    CHECK(residuals(triplets_of(file), numbers_of(b), numbers_of(x)).plain <= 1.1e-8);
+    if (x_tolerance == 0) continue;
+    CHECK(relative_error(numbers_of(x), numbers_of(read_vector<T>(stem + "_x.mtx"))) <= x_tolerance);
   }
 }
 

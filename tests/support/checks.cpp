@@ -84,6 +84,18 @@ void check_fused_product(const LocalMatrix<T>& a, const Triplets& reference) {
   check_close("fused product", result, expected, epsilon<T>);
   check_close("fused dot", {sums[0]}, dot(b, result), 8 * epsilon<T>);
   check_close("fused norm", {sums[1]}, dot(result, result), 8 * epsilon<T>);
+
+  // A smoother adds a second vector, which may be y itself.
+  const Numbers c = random.numbers(a.rows());
+  const Number gamma = random.number();
+  y = vector_of<T>(c, 1, a.backend());
+  a.multiply(input.data(), {.y = y.data(),
+                            .alpha = scalar<T>(alpha),
+                            .b = added.data(),
+                            .beta = scalar<T>(beta),
+                            .c = y.data(),
+                            .gamma = scalar<T>(gamma)});
+  check_close("fused product with c", numbers_of(y), combine(1, expected, scaled(c, gamma)), epsilon<T>);
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 #include "reference.hpp"
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 namespace krylith::testing {
@@ -64,6 +65,20 @@ Expected multiply(const Triplets& a, const Numbers& x, Index vectors) {
     }
   }
   return y;
+}
+
+Triplets product(const Triplets& a, const Triplets& b) {
+  std::vector<std::vector<Entry>> rows_of_b(b.rows);
+  for (const Entry& entry : b.entries) rows_of_b.at(entry.row).push_back(entry);
+  std::vector<std::map<Index, Number>> rows(a.rows);
+  for (const auto& [i, k, value] : a.entries) {
+    for (const Entry& entry : rows_of_b.at(k)) rows.at(i)[entry.col] += value * entry.value;
+  }
+  Triplets c{a.rows, b.cols};
+  for (Index i = 0; i < a.rows; ++i) {
+    for (const auto& [j, value] : rows[i]) c.entries.push_back({i, j, value});
+  }
+  return c;
 }
 
 Expected combine(Number alpha, Expected product, const Numbers& y) {

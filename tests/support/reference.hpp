@@ -39,6 +39,8 @@ Expected dot(const Numbers& x, const Numbers& y);
 
 /// A x, for a block of vectors stored one after another.
 Expected multiply(const Triplets& a, const Numbers& x, Index vectors = 1);
+/// A B, sorted by row and column, with an entry wherever the patterns meet.
+Triplets product(const Triplets& a, const Triplets& b);
 /// alpha product + y
 Expected combine(Number alpha, Expected product, const Numbers& y);
 /// Describes the first value that is further off than rounding to `epsilon` explains; empty if none is.

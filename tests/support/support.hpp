@@ -19,6 +19,11 @@ using ComplexDouble = std::complex<double>;
 inline constexpr std::array all_formats = {Format::dense, Format::csr, Format::coo, Format::ell,
                                            Format::hyb,   Format::dia, Format::bcsr};
 inline constexpr std::array all_methods = {Method::cg, Method::bicgstab, Method::gmres, Method::fgmres};
+inline constexpr std::array all_coarsenings = {Coarsening::smoothed_aggregation, Coarsening::aggregation,
+                                               Coarsening::pairwise, Coarsening::classical};
+inline constexpr std::array all_cycles = {Cycle::v, Cycle::w, Cycle::f, Cycle::k};
+inline constexpr std::array all_smoothers = {Smoother::chebyshev, Smoother::jacobi, Smoother::l1_jacobi,
+                                             Smoother::gauss_seidel};
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
@@ -68,7 +73,7 @@ void check_product(const LocalMatrix<T>& a, const Triplets& reference, Index vec
 /// The same for every op, on a vector and on a block.
 template <class T>
 void check_all_products(const LocalMatrix<T>& a, const Triplets& reference);
-/// Checks the product that solvers use, which also adds a vector and yields two dots.
+/// Checks the product that solvers use, which also adds two vectors and yields two dots.
 template <class T>
 void check_fused_product(const LocalMatrix<T>& a, const Triplets& reference);
 /// Checks that a NaN or an infinity in x reaches just the rows that have its column.
@@ -108,6 +113,27 @@ struct StringMaker<krylith::Method> {
 template <>
 struct StringMaker<krylith::Format> {
   static std::string convert(krylith::Format format) { return std::string(to_string(format)); }
+};
+
+template <>
+struct StringMaker<krylith::Coarsening> {
+  static std::string convert(krylith::Coarsening choice) {
+    return std::string(krylith::coarsening_names.at(static_cast<int>(choice)));
+  }
+};
+
+template <>
+struct StringMaker<krylith::Cycle> {
+  static std::string convert(krylith::Cycle choice) {
+    return std::string(krylith::cycle_names.at(static_cast<int>(choice)));
+  }
+};
+
+template <>
+struct StringMaker<krylith::Smoother> {
+  static std::string convert(krylith::Smoother choice) {
+    return std::string(krylith::smoother_names.at(static_cast<int>(choice)));
+  }
 };
 
 }  // namespace Catch
