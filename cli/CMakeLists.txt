@@ -2,7 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(krylith_cli
-  backends.cpp config.cpp convert.cpp generate.cpp info.cpp main.cpp paths.cpp progress.cpp report.cpp solve.cpp)
+  backends.cpp config.cpp convert.cpp coordinates.cpp generate.cpp info.cpp main.cpp
+  paths.cpp progress.cpp report.cpp solve.cpp)
 set_target_properties(krylith_cli PROPERTIES OUTPUT_NAME krylith)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS KRYLITH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(krylith_cli PRIVATE

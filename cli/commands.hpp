@@ -15,7 +15,7 @@ struct BackendArguments {
 };
 
 struct SolveArguments {
-  std::string matrix, rhs, guess, config, output;
+  std::string matrix, rhs, guess, coordinates, config, output;
   BackendArguments backend;
   std::string format, solver, preconditioner;
   std::optional<double> relative_tolerance;

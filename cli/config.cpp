@@ -42,10 +42,15 @@ struct Setting {
     require(number >= 0 && std::isfinite(number), "a finite number, 0 or more");
     return number;
   }
-  [[nodiscard]] int count(int least) const {
+  [[nodiscard]] double share() const {
     const double number = value.is_number() ? value.get<double>() : -1;
-    require(number >= least && number <= max_index && number == std::floor(number),
-            fmt::format("a whole number from {} to {}", least, max_index));
+    require(number >= 0 && number <= 1, "a number from 0 to 1");
+    return number;
+  }
+  [[nodiscard]] int count(int least, int most = max_index) const {
+    const double number = value.is_number() ? value.get<double>() : -1;
+    require(number >= least && number <= most && number == std::floor(number),
+            fmt::format("a whole number from {} to {}", least, most));
     return static_cast<int>(number);
   }
   [[nodiscard]] bool boolean() const {
@@ -68,6 +73,27 @@ void read_object(const Setting& object, const std::string& prefix, const Keys& k
   }
 }
 
+void read_amg(const Setting& object, AmgOptions& amg) {
+  const Keys smoother_keys = {
+      {"kind", [&](const Setting& s) { amg.smoother.kind = s.choice<Smoother>(smoother_names); }},
+      {"sweeps", [&](const Setting& s) { amg.smoother.sweeps = s.count(1, 16); }}};
+  const Keys keys = {
+      {"coarsening", [&](const Setting& s) { amg.coarsening = s.choice<Coarsening>(coarsening_names); }},
+      {"cycle", [&](const Setting& s) { amg.cycle = s.choice<Cycle>(cycle_names); }},
+      {"smoother", [&](const Setting& s) { read_object(s, "amg.smoother.", smoother_keys); }},
+      {"strength_threshold",
+       [&](const Setting& s) {
+         if (!s.value.is_null()) amg.strength_threshold = s.share();
+       }},
+      {"aggressive_levels", [&](const Setting& s) { amg.aggressive_levels = s.count(0, 100); }},
+      {"max_interpolation", [&](const Setting& s) { amg.max_interpolation = s.count(0, 100); }},
+      {"block_size", [&](const Setting& s) { amg.block_size = s.count(0, 32); }},
+      {"coarsest_rows", [&](const Setting& s) { amg.coarsest_rows = s.count(0, 4096); }},
+      {"max_levels", [&](const Setting& s) { amg.max_levels = s.count(1, 100); }},
+      {"reduced_precision", [&](const Setting& s) { amg.reduced_precision = s.boolean(); }}};
+  read_object(object, "amg.", keys);
+}
+
 void read_options(const Json& document, SolveOptions& options) {
   IterationOptions& iteration = options.iteration;
   const Keys iteration_keys = {
@@ -80,7 +106,8 @@ void read_options(const Json& document, SolveOptions& options) {
       {"solver", [&](const Setting& s) { options.solver = s.choice<Method>(method_names); }},
       {"preconditioner",
        [&](const Setting& s) { options.preconditioner = s.choice<Preconditioner>(preconditioner_names); }},
-      {"iteration", [&](const Setting& s) { read_object(s, "iteration.", iteration_keys); }}};
+      {"iteration", [&](const Setting& s) { read_object(s, "iteration.", iteration_keys); }},
+      {"amg", [&](const Setting& s) { read_amg(s, options.amg); }}};
   read_object({document, "the configuration"}, "", keys);
 }
 
@@ -98,6 +125,20 @@ void read_file(const std::string& path, SolveOptions& options) try {
 }
 
 }  // namespace
+
+Json to_json(const AmgOptions& amg) {
+  const auto name = [](const auto& names, auto choice) { return names.at(static_cast<int>(choice)); };
+  return {{"coarsening", name(coarsening_names, amg.coarsening)},
+          {"cycle", name(cycle_names, amg.cycle)},
+          {"smoother", {{"kind", name(smoother_names, amg.smoother.kind)}, {"sweeps", amg.smoother.sweeps}}},
+          {"strength_threshold", amg.strength_threshold ? Json(*amg.strength_threshold) : Json()},
+          {"aggressive_levels", amg.aggressive_levels},
+          {"max_interpolation", amg.max_interpolation},
+          {"block_size", amg.block_size},
+          {"coarsest_rows", amg.coarsest_rows},
+          {"max_levels", amg.max_levels},
+          {"reduced_precision", amg.reduced_precision}};
+}
 
 Config make_config(const SolveArguments& arguments) {
   Config config;

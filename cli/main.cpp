@@ -46,6 +46,8 @@ CLI::App& add_solve(CLI::App& app, SolveArguments& arguments) {
   add(command, "A", "FILE", arguments.matrix, "The matrix")->required();
   add(command, "--rhs", "FILE", arguments.rhs, "b, of one column or several (default: one is made)");
   add(command, "--guess", "FILE", arguments.guess, "The x to start from (default: zero)");
+  add(command, "--coordinates", "FILE", arguments.coordinates,
+      "x, y and perhaps z of each node, for amg on elasticity");
   add(command, "-o,--output", "FILE", arguments.output, "Write x, converged or not");
   add_backend(command, arguments.backend);
   add(command, "--format", "NAME", arguments.format, list(format_names) + " (default: the fastest)");
@@ -66,6 +68,7 @@ CLI::App& add_solve(CLI::App& app, SolveArguments& arguments) {
 
 Examples:
   krylith solve A.mtx --rhs b.mtx -o x.mtx
+  krylith solve A.mtx --preconditioner amg --coordinates xyz.mtx
   krylith solve A.mtx.gz --backend gpu --solver gmres --restart 100 --json)");
   return command;
 }

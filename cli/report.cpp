@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "json.hpp"
 #include "paths.hpp"
@@ -50,6 +51,22 @@ Explanation explain(const SolveResult& result, const SolveOptions& options) {
   return {};
 }
 
+Json describe(const AmgSummary& summary) {
+  Json levels = Json::array();
+  for (const auto& [rows, entries, layout] : summary.levels)
+    levels.push_back({{"rows", rows}, {"entries", entries}, {"layout", layout}});
+  const AmgSummary::Seconds& seconds = summary.seconds;
+  return {{"options", to_json(summary.options)},
+          {"levels", levels},
+          {"operator_complexity", summary.operator_complexity()},
+          {"bytes", summary.bytes},
+          {"seconds",
+           {{"coarsening", seconds.coarsening},
+            {"interpolation", seconds.interpolation},
+            {"galerkin", seconds.galerkin},
+            {"cycle", seconds.cycle}}}};
+}
+
 void print_for_scripts(const SolveArguments& arguments, const Report& report, const Explanation& why) {
   const SolveResult& result = report.result;
   const BackendInfo backend = backend_info();
@@ -73,6 +90,10 @@ void print_for_scripts(const SolveArguments& arguments, const Report& report, co
                  {"rhs_generated", arguments.rhs.empty()},
                  {"right_hand_sides", report.right_hand_sides},
                  {"repeat", arguments.repeat}};
+  if (!arguments.coordinates.empty())
+    object.update(
+        {{"coordinates", arguments.coordinates}, {"coordinates_used", result.multigrid.has_value()}});
+  if (result.multigrid) object["multigrid"] = describe(*result.multigrid);
   if (result.status == Status::rounding_limit) object["backward_error"] = result.backward_error;
   if (!result.converged()) object.update({{"cause", why.cause}, {"advice", why.advice}});
   print_json(object);
@@ -91,9 +112,22 @@ void print_for_people(const SolveArguments& arguments, const Report& report, con
   line("rhs", arguments.rhs.empty() ? fmt::format("no --rhs given, so made one: {}", made_rhs)
                                     : fmt::format("{}: {}", input_name(arguments.rhs),
                                                   counted(report.right_hand_sides, "column")));
+  if (!arguments.coordinates.empty()) {
+    line("nodes",
+         fmt::format("{}: {}", input_name(arguments.coordinates),
+                     result.multigrid ? fmt::format("{} in {} dimensions", report.rows / report.dimensions,
+                                                    report.dimensions)
+                                      : "not used, as the preconditioner is not amg"));
+  }
   line("backend", fmt::format("{}: {}{}", backend.name, backend.description,
                               accelerator()->is_host() ? ", " + counted(backend.processors, "thread") : ""));
   line("method", result.method + (arguments.format.empty() ? "" : ", on " + arguments.format));
+  if (result.multigrid) {
+    std::stringstream summary;
+    summary << *result.multigrid;
+    std::string_view label = "multigrid";
+    for (std::string text; std::getline(summary, text); label = "") line(label, text);
+  }
   line("result", result.converged() ? "converged in " + counted(result.iterations, "iteration")
                                     : fmt::format("NOT converged after {}: {}",
                                                   counted(result.iterations, "iteration"), why.cause));

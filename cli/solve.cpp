@@ -2,6 +2,7 @@
 #include <chrono>
 #include <cmath>
 
+#include "coordinates.hpp"
 #include "krylith/base/io.hpp"
 #include "krylith/utils/fail.hpp"
 #include "paths.hpp"
@@ -15,6 +16,7 @@ namespace {
 struct System {
   AnyMatrix a;
   AnyVector b, x;
+  LocalVector<double> coordinates;
 };
 
 using Shape = std::pair<Index, Index>;
@@ -24,7 +26,7 @@ Shape shape_of(const AnyVector& vector) {
 }
 
 // The library checks shapes too, but cannot name the files.
-System read_system(const SolveArguments& arguments) {
+System read_system(const SolveArguments& arguments, const SolveOptions& options) {
   System system{.a = read_any_matrix(arguments.matrix)};
   const auto [rows, cols] = std::visit([](const auto& a) { return Shape(a.rows(), a.cols()); }, system.a);
   if (rows != cols) fail("{}: the matrix is {} x {}, not square", input_name(arguments.matrix), rows, cols);
@@ -43,6 +45,9 @@ System read_system(const SolveArguments& arguments) {
       fail("{}: the guess is {} x {}, but the right-hand side is {} x {}", input_name(arguments.guess),
            x.first, x.second, b.first, b.second);
   }
+  if (!arguments.coordinates.empty() &&
+      (options.preconditioner == Preconditioner::amg || options.preconditioner == Preconditioner::automatic))
+    system.coordinates = read_coordinates(arguments.coordinates, system.a, options.amg.block_size);
   return system;
 }
 
@@ -65,11 +70,12 @@ LocalVector<T> make_rhs(const LocalMatrix<T>& a) {
 
 // Whatever the library does not count as solving counts as set-up, so that the two times leave nothing out.
 template <class T>
-SolveResult timed_solve(LocalMatrix<T> a, const LocalVector<T>& b, LocalVector<T>& x, const Config& config) {
+SolveResult timed_solve(LocalMatrix<T> a, const LocalVector<T>& b, LocalVector<T>& x, const Config& config,
+                        const AmgHints<T>& hints) {
   a.backend()->synchronize();
   const auto start = std::chrono::steady_clock::now();
   if (config.format) a.convert_to(*config.format);
-  SolveResult result = solve(a, b, x, config.options);
+  SolveResult result = solve(a, b, x, config.options, hints);
   a.backend()->synchronize();
   const std::chrono::duration<double> total = std::chrono::steady_clock::now() - start;
   result.setup_seconds = total.count() - result.solve_seconds;
@@ -84,9 +90,14 @@ Report solve_as(System system, const SolveArguments& arguments, Config config) {
   const LocalVector<T> guess = take<T>(std::move(system.x));
   LocalVector<T> x;
   b.move_to(backend);
+  const LocalVector<T> coordinates = system.coordinates.clone<T>(backend);
+  const AmgHints<T> hints{.coordinates = coordinates.size() > 0 ? &coordinates : nullptr};
 
-  Report report{
-      .rows = a.rows(), .right_hand_sides = b.columns(), .nonzeros = a.nonzeros(), .complex = is_complex<T>};
+  Report report{.rows = a.rows(),
+                .right_hand_sides = b.columns(),
+                .nonzeros = a.nonzeros(),
+                .complex = is_complex<T>,
+                .dimensions = coordinates.columns()};
   {
     constexpr Count vector_passes = 10;
     const Progress progress(config.options.iteration,
@@ -96,7 +107,7 @@ Report solve_as(System system, const SolveArguments& arguments, Config config) {
       LocalMatrix<T> fresh = left > 1 ? a.clone(backend) : std::exchange(a, LocalMatrix<T>());
       fresh.move_to(backend);
       x = guess.clone(backend);
-      report.result = timed_solve(std::move(fresh), b, x, config);
+      report.result = timed_solve(std::move(fresh), b, x, config, hints);
     }
   }
   if (!arguments.output.empty()) write_vector(arguments.output, x);
@@ -106,13 +117,14 @@ Report solve_as(System system, const SolveArguments& arguments, Config config) {
 }  // namespace
 
 ExitStatus run_solve(const SolveArguments& arguments) {
-  check_paths({arguments.matrix, arguments.rhs, arguments.guess, arguments.config}, {arguments.output});
+  check_paths({arguments.matrix, arguments.rhs, arguments.guess, arguments.coordinates, arguments.config},
+              {arguments.output});
   if (arguments.json && is_standard_output(arguments.output))
     fail("--json and -o {} would both write to standard output; give -o a file", arguments.output);
   const Config config = make_config(arguments);
   select_backend(arguments.backend);
 
-  System system = read_system(arguments);
+  System system = read_system(arguments, config.options);
   const bool complex = system.a.index() + system.b.index() + system.x.index() > 0;
   const Report report =
       (complex ? solve_as<std::complex<double>> : solve_as<double>)(std::move(system), arguments, config);
