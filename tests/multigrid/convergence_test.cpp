@@ -177,10 +177,12 @@ TEST_CASE("Multigrid keeps its accuracy across jumps of the coefficient", "[mult
     // Stiff islands, each of which nearly floats.
     Problem problem(diffusion(plane, Boundary::dirichlet,
                               [=](Point p, int) { return p[0] / 7 % 2 && p[1] / 7 % 2 ? jump : 1; }));
-    // An island that is off by a constant has a residual smaller than that by the jump.
-    problem.tolerance = 1e-4 / jump;
-    CHECK(problem.iterations({.coarsening = coarsening}) <= bound_for(coarsening, 40, 60));
-    CHECK(problem.error < 1e-5);
+    for (const bool reduced : {false, true}) {
+      CAPTURE(reduced);
+      CHECK(problem.iterations({.coarsening = coarsening, .reduced_precision = reduced}) <=
+            bound_for(coarsening, 40, 60));
+      CHECK(problem.error < 1e-5);  // An island that is off by a constant hardly shows in the residual.
+    }
   }
 }
 

@@ -36,19 +36,16 @@ struct Problem : System<T> {
   int iterations(AmgOptions options, const AmgHints<T>& hints = {}, Method method = Method::cg) {
     if (options.coarsest_rows == 0) options.coarsest_rows = few_rows;
     LocalVector<T> x;
-    const SolveResult result = solve(
-        this->a, this->b, x,
-        {method, Preconditioner::amg, {.relative_tolerance = tolerance, .max_iterations = 300}, options},
-        hints);
+    const SolveResult result =
+        solve(this->a, this->b, x, {method, Preconditioner::amg, {.max_iterations = 300}, options}, hints);
     REQUIRE(result.multigrid);
     summary = result.multigrid.value_or(AmgSummary{});
     INFO(summary);
-    check_solved(result, this->reference, this->rhs, x, tolerance);
+    check_solved(result, this->reference, this->rhs, x);
     error = relative_error(numbers_of(x), solution);
     return result.iterations;
   }
 
-  double tolerance = sizeof(Real<T>) == 4 ? 1e-5 : 1e-8;
   Numbers solution;
   AmgSummary summary;  ///< Of the last solve
   double error = 0;    ///< Of the last solve
