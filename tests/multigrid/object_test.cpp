@@ -31,8 +31,8 @@ int check_solves(const Amg<double>& amg, const Triplets& reference) {
   return result.iterations;
 }
 
-std::vector<double> outcome_of(const Triplets& a, const AmgOptions& options, const BackendPtr& backend) {
-  const System<double> system(a, backend);
+std::vector<double> outcome_of(const Triplets& a, const AmgOptions& options) {
+  const System<double> system(a);
   LocalVector<double> x;
   const SolveResult result =
       solve(system.a, system.b, x, {Method::gmres, Preconditioner::amg, {.max_iterations = 3}, options});
@@ -240,12 +240,11 @@ TEST_CASE("Two runs of multigrid give the same bits", "[multigrid]") {
       each_coarsening(), Cycle::k, {GENERATE(Smoother::automatic, Smoother::gauss_seidel)}};
   CAPTURE(options.coarsening, options.smoother.kind);
   for (const Triplets& a : {diffusion({15, 14, 13}), Beam({25, 20}).stiffness})
-    CHECK((outcome_of(a, options, tested()) == outcome_of(a, options, tested())));
+    CHECK((outcome_of(a, options) == outcome_of(a, options)));
 }
 
 TEST_CASE("Multigrid repeats bit for bit at size, whatever the number of threads", "[large]") {
   const RestoreBackend restore;
-  const BackendPtr backend = tested();
   const AmgOptions options{
       each_coarsening(), Cycle::k, {GENERATE(Smoother::automatic, Smoother::gauss_seidel)}};
   for (const Triplets& a : {convection({301, 277}, 0.3), Beam({24, 15, 14}).stiffness}) {
@@ -253,7 +252,7 @@ TEST_CASE("Multigrid repeats bit for bit at size, whatever the number of threads
     for (const int threads : {1, 2, 7}) {
       CAPTURE(options.coarsening, options.smoother.kind, a.rows, threads);
       set_backend("host", {.threads = threads});
-      const std::vector<double> outcome = outcome_of(a, options, backend);
+      const std::vector<double> outcome = outcome_of(a, options);
       if (threads == 1) first = outcome;
       CHECK((outcome == first));
     }
