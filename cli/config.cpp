@@ -85,7 +85,10 @@ void read_amg(const Setting& object, AmgOptions& amg) {
        [&](const Setting& s) {
          if (!s.value.is_null()) amg.strength_threshold = s.share();
        }},
-      {"aggressive_levels", [&](const Setting& s) { amg.aggressive_levels = s.count(0, 100); }},
+      {"aggressive_levels",
+       [&](const Setting& s) {
+         if (!s.value.is_null()) amg.aggressive_levels = s.count(0, 100);
+       }},
       {"max_interpolation", [&](const Setting& s) { amg.max_interpolation = s.count(0, 100); }},
       {"block_size", [&](const Setting& s) { amg.block_size = s.count(0, 32); }},
       {"coarsest_rows", [&](const Setting& s) { amg.coarsest_rows = s.count(0, 4096); }},
@@ -132,7 +135,7 @@ Json to_json(const AmgOptions& amg) {
           {"cycle", name(cycle_names, amg.cycle)},
           {"smoother", {{"kind", name(smoother_names, amg.smoother.kind)}, {"sweeps", amg.smoother.sweeps}}},
           {"strength_threshold", amg.strength_threshold ? Json(*amg.strength_threshold) : Json()},
-          {"aggressive_levels", amg.aggressive_levels},
+          {"aggressive_levels", amg.aggressive_levels ? Json(*amg.aggressive_levels) : Json()},
           {"max_interpolation", amg.max_interpolation},
           {"block_size", amg.block_size},
           {"coarsest_rows", amg.coarsest_rows},

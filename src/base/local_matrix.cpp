@@ -6,8 +6,8 @@
 namespace krylith {
 namespace {
 
-/// A private layout costs about this many products to build, and gains nothing on a tiny matrix.
-constexpr Count products_to_repay_layout = 20, bytes_to_need_layout = 1 << 16;
+/// A private layout gains nothing on a tiny matrix.
+constexpr Count bytes_to_need_layout = 1 << 16;
 
 template <class T>
 Csr<T> no_entries(Index rows, Index cols, const BackendPtr& backend) {
@@ -209,10 +209,10 @@ std::uint64_t LocalMatrix<T>::version() const {
 template <class T>
 Prepared<T> LocalMatrix<T>::prepare(Count products) const {
   StoragePtr<T> layout = state().active();
-  if (state().choice() == LayoutChoice::solver && products >= products_to_repay_layout &&
+  if (state().choice() == LayoutChoice::solver && 
       layout->bytes() >= bytes_to_need_layout) {
     try {
-      layout = state().fastest();
+      layout = state().fastest(products);
     } catch (const OutOfMemory&) {  // Nobody asked for a second layout, so do without.
     }
   }

@@ -121,14 +121,18 @@ StoragePtr<T> MatrixState<T>::active() {
 }
 
 template <class T>
-StoragePtr<T> MatrixState<T>::fastest() {
+StoragePtr<T> MatrixState<T>::fastest(Count products) {
   const std::scoped_lock lock(mutex_);
-  if (StoragePtr<T> held = derived_.fastest.lock()) return held;
+  // Tiles save a quarter of a product's time, and a stencil over half; each takes about ten to build.
+  const bool try_tiles = products >= 50;
+  StoragePtr<T> held = derived_.fastest.lock();
+  if (held && (derived_.tried_tiles || !try_tiles)) return held;
   StoragePtr<T> best = storage();
-  const CheckedCsr<T> csr = storage()->to_csr();
+  if (products < 20) return best;
   // Products are bound by memory traffic, so the layout with the fewest bytes wins.
-  if (const StoragePtr<T> candidate = make_fast_layout(csr); candidate->bytes() < best->bytes())
-    best = candidate;
+  const StoragePtr<T> candidate = make_fast_layout(storage()->to_csr(), try_tiles);
+  if (candidate->bytes() < best->bytes()) best = candidate;
+  derived_.tried_tiles = try_tiles;
   derived_.fastest = best;
   return best;
 }
@@ -136,7 +140,7 @@ StoragePtr<T> MatrixState<T>::fastest() {
 template <class T>
 StoragePtr<T> MatrixState<T>::fastest_at_any_cost() {
   if (derived_.optimized) return derived_.optimized;
-  StoragePtr<T> best = fastest();
+  StoragePtr<T> best = fastest(max_index);
   const bool is_private = dynamic_cast<const FormatStorage<T>*>(best.get()) == nullptr;
   const StoragePtr<T> sweep = is_private || arrays_.index() == 0 ? nullptr : make_sweep(storage()->to_csr());
   return sweep ? sweep : best;

@@ -39,8 +39,8 @@ class MatrixState {
   FormatPtr<T> current_storage();
   /// What products run on.
   StoragePtr<T> active();
-  /// Made anew if nobody holds it any more.
-  StoragePtr<T> fastest();
+  /// The layout that is worth building for this many products. Made anew if nobody holds it any more.
+  StoragePtr<T> fastest(Count products);
   std::shared_ptr<MatrixState> transposed(bool conjugate);
   Array<Real<T>> row_weights();
 
@@ -53,6 +53,7 @@ class MatrixState {
     StoragePtr<T> optimized;
     std::shared_ptr<MatrixState> transposed[2];
     std::weak_ptr<const Storage<T>> fastest;
+    bool tried_tiles;
     Array<Real<T>> row_weights;
   };
 
@@ -63,7 +64,7 @@ class MatrixState {
   LayoutChoice choice_ = LayoutChoice::solver;
   std::uint64_t version_ = 0;
   std::recursive_mutex mutex_;
-  Derived derived_;
+  Derived derived_{};
 };
 
 /// The same matrix with `change` applied to each of its arrays.

@@ -70,7 +70,7 @@ LocalMatrix<T> Transposition<T>::operator()(const LocalMatrix<T>& a, Transpose o
 template <class T>
 struct GalerkinProduct<T>::Patterns {
   Pattern a, p;
-  GalerkinPatterns galerkin{a, p};
+  GalerkinPatterns galerkin{p, a, p};
 };
 
 template <class T>

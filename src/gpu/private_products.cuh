@@ -20,7 +20,6 @@ struct Traversal<Product<StencilLayout<T>>> : TraversalDefaults {
     const StencilLayout<T>& a = kernel.a;
     const unsigned i = task * block_size + threadIdx.x;
     if (i >= n) return;
-    const auto terms = kernel.out.fetch(Element{i});
     Native<T> product{};
 #pragma unroll
     for (int first = 0; first < a.max_diagonals; first += 8) {
@@ -30,16 +29,17 @@ struct Traversal<Product<StencilLayout<T>>> : TraversalDefaults {
 #pragma unroll
       for (int d = 0; d < 8; ++d) {
         const auto& diagonal = a.diagonals[first + d];
-        // Past the matrix's edge any value will do, since the entry is absent.
-        x[d] = kernel.x[smaller<unsigned>(i + diagonal.offset, a.cols - 1)];
-        values[d] = diagonal.values ? diagonal.values[smaller(i + diagonal.shift, n - 1)] : diagonal.constant;
+        const unsigned column = i + diagonal.offset;
+        const bool inside = first + d < a.count && column < a.cols;
+        x[d] = inside ? kernel.x[column] : Native<T>{};
+        values[d] = inside && diagonal.values ? diagonal.values[i + diagonal.shift] : diagonal.constant;
       }
 #pragma unroll
       for (int d = 0; d < 8; ++d) {
         if (present >> d & 1) product += values[d] * x[d];
       }
     }
-    kernel.out(Element{i}, terms, product, sum);
+    kernel.out(Element{i}, product, sum);
   }
 };
 
@@ -125,7 +125,7 @@ struct Traversal<Product<TileLayout<T, Size>>> : TraversalDefaults {
  private:
   __device__ static void stage(const K& kernel, Count tile, Native<T>* near) {
     constexpr int gathers = 5;
-    const Index* columns = kernel.a.columns + tile * Layout::max_columns;
+    const Index* columns = kernel.a.columns + tile * kernel.a.widest;
     const int staged = kernel.a.column_counts[tile] * Size;
     if (threadIdx.x < Size) near[threadIdx.x] = Native<T>{};
     for (int first = Size + threadIdx.x; first < staged; first += gathers * threads) {

@@ -49,8 +49,7 @@ struct PieceTraversal : TraversalDefaults {
 template <FoldsRows K>
 struct Traversal<K> : TraversalDefaults {
   using Term = TermOf<K>;
-  // Six blocks then fit in 100 KB of shared memory. Taking more would shrink the cache that gathers wait in.
-  static constexpr int per_thread = 7, capacity = per_thread * block_size;
+  static constexpr int per_thread = 8, capacity = per_thread * block_size;
   static constexpr int min_resident_blocks = sizeof(Term) <= 8 ? 6 : 3;
   static constexpr bool even = false;
   Count count;

@@ -37,8 +37,9 @@ struct Traversal : TraversalDefaults {
 };
 
 template <UsesTeam K>
+requires requires { typename K::Scratch; }
 struct Traversal<K> : TraversalDefaults {
-  static constexpr int teams = block_size / K::lanes;
+  static constexpr int teams = block_size / K::lanes, min_resident_blocks = 4;
   Count n;
 
   Traversal(const K&, Count n, const Queue&) : n(n) {}
@@ -47,9 +48,33 @@ struct Traversal<K> : TraversalDefaults {
   __device__ void operator()(const K& kernel, Count task, NoSum) const {
     __shared__ typename K::Scratch scratch[teams];
     const int member = threadIdx.x / K::lanes;
-    const Team<K::lanes, typename K::Scratch> team{static_cast<int>(threadIdx.x % K::lanes), scratch[member]};
-    if (task * teams + member < n) kernel(team, task * teams + member);
-    team.sync();
+    if constexpr (K::lanes == 1) {
+      if (task * teams + member < n)
+        kernel(SerialTeam<typename K::Scratch>{scratch[member]}, task * teams + member);
+    } else {
+      const Team<K::lanes, typename K::Scratch> team{static_cast<int>(threadIdx.x % K::lanes),
+                                                     scratch[member]};
+      if (task * teams + member < n) kernel(team, task * teams + member);
+      team.sync();
+    }
+  }
+};
+
+template <UsesTeam K>
+struct Traversal<K> : TraversalDefaults {
+  struct Lanes {
+    int lane, size;
+  };
+  Count threads_needed;
+
+  Traversal(const K& kernel, Count n, const Queue&) : threads_needed(n * kernel.lanes) {}
+  __host__ __device__ Count tasks() const { return divide_up(threads_needed, block_size); }
+
+  __device__ void operator()(const K& kernel, Count task, NoSum) const {
+    const Count thread = task * block_size + threadIdx.x;
+    const int lanes = kernel.lanes;
+    if (thread < threads_needed)
+      kernel(Lanes{static_cast<int>(thread & (lanes - 1)), lanes}, thread >> (__ffs(lanes) - 1));
   }
 };
 

@@ -1,13 +1,16 @@
 // Compiles the group of kernels KRYLITH_GROUP for the host, once for each instruction set. Highway includes
 // this file again for each, and picks among them at run time.
 #include <algorithm>
+#include <array>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "krylith/host/launchers.hpp"
 #include "krylith/host/parallel.hpp"
 #include "krylith/kernels/groups.hpp"
 #include "krylith/kernels/product.hpp"
+#include "krylith/kernels/spgemm.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "krylith/host/compile_group.hpp"

@@ -9,6 +9,7 @@
 #include "krylith/host/launchers.hpp"
 #include "krylith/host/parallel.hpp"
 #include "krylith/host/products-inl.hpp"
+#include "krylith/host/spgemm-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace krylith::host::HWY_NAMESPACE {
@@ -19,7 +20,12 @@ concept HasTwin = requires(const K& kernel) {
 };
 
 template <class K>
-inline constexpr bool is_tuned = Streams<K> || HasTwin<K> || FoldsRows<K>;
+concept HasRowsTwin = requires(const K& kernel) {
+  run_rows(kernel, 0, 0);
+};
+
+template <class K>
+inline constexpr bool is_tuned = Streams<K> || HasTwin<K> || HasRowsTwin<K> || FoldsRows<K>;
 
 /// The indices of one task; for a row fold, its segments.
 template <class K>
@@ -29,7 +35,7 @@ Count task_size(const K& kernel) {
   } else if constexpr (requires { K::grain; }) {
     return K::grain;
   } else if constexpr (UsesTeam<K>) {
-    return K::lanes < 256 ? 2048 / K::lanes : 1;
+    return kernel.lanes < 256 ? 2048 / kernel.lanes : 1;
   } else if constexpr (requires {
                          kernel.out.dots;
                          kernel.a;
@@ -70,9 +76,11 @@ HWY_INLINE void run_range(const K& kernel, Count begin, Count end, Sum& sum) {
     const Segment* segments = kernel.rows.segments;
     for (Count row = segments[begin].row, last = segments[end].row; row < last; ++row)
       fold_row(kernel, row, sum);
+  } else if constexpr (HasRowsTwin<K>) {
+    run_rows(kernel, begin, end);
   } else if constexpr (UsesTeam<K>) {
-    typename K::Scratch scratch;
-    for (Count i = begin; i < end; ++i) kernel(SerialTeam<typename K::Scratch>{scratch}, i);
+    typename ScratchOf<K>::Type scratch;
+    for (Count i = begin; i < end; ++i) kernel(SerialTeam<typename ScratchOf<K>::Type>{scratch}, i);
   } else if constexpr (HasTwin<K>) {
     run_twin(kernel.out, begin, end, sum, [&](Count first, Count last, auto* products) {
       row_products(kernel.a, kernel.x.pointer, first, last, products);

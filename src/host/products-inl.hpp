@@ -87,13 +87,13 @@ HWY_INLINE void row_products(const TileLayout<T, Size>& a, const T* x, Count beg
   constexpr int packs = Layout::slice_rows / width<T>;
   const Count tile = begin / Size / Layout::tile_rows;
   T near[Layout::max_columns * Size], by_slot[Size][Layout::tile_rows];
-  const Index* columns = a.columns + tile * Layout::max_columns;
+  const Index* columns = a.columns + tile * a.widest;
   std::fill_n(near, Size, T{});
   for (int name = 1, count = a.column_counts[tile]; name < count; ++name) {
     __builtin_prefetch(x + columns[std::min(name + 256, count - 1)] * Size);
     std::copy_n(x + columns[name] * Size, Size, near + name * Size);
   }
-  const char* next_columns = reinterpret_cast<const char*>(columns + Layout::max_columns);
+  const char* next_columns = reinterpret_cast<const char*>(columns + a.widest);
   const char* const next_columns_end = next_columns + a.widest * sizeof(Index);
   for (int s = 0; s < Layout::slices; ++s) {
     Pack<T> sums[Size][packs] = {};

@@ -7,7 +7,7 @@
 
 namespace krylith::kernels {
 
-struct CoarseningKernels
-    : List<ForEachScalar<FindStrength>, IndependentSetKernels, AggregationKernels, InterpolationKernels> {};
+struct CoarseningKernels : List<ForEachScalar<MeasureBlocks>, ForEachScalar<FindStrength>,
+                                IndependentSetKernels, AggregationKernels, InterpolationKernels> {};
 
 }  // namespace krylith::kernels

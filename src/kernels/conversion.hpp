@@ -182,6 +182,6 @@ using ConversionKernelsOf =
          ForEachTileSize<T, OrderTileRows>, ForEachTileSize<T, FillTiles>>;
 
 struct ConversionKernels : List<CountBlocks, ListBlocks, ListFullBlocks, SampleBlockFill, SampleScatter,
-                                CountSlots, FindBands, InvertKeys, ForEachScalar<ConversionKernelsOf>> {};
+                                CountSlots, FindBands, InvertKeys, PackTileColumns, ForEachScalar<ConversionKernelsOf>> {};
 
 }  // namespace krylith::kernels

@@ -106,8 +106,7 @@ struct RowLengths {
 };
 
 struct RowOfEachEntry {
-  static constexpr int lanes = 8;
-  using Scratch = NoScratch;
+  int lanes;
   Offsets offsets;
   Out<Index> rows;
 

@@ -14,7 +14,7 @@ struct Segment {
 
 /// Compressed rows, cut into segments of equal work: one unit an entry and row_cost units a row.
 struct SegmentedRows {
-  static constexpr int segment_work = 1664;
+  static constexpr int segment_work = 1792;
 
   Offsets offsets;
   const Segment* segments;  ///< count + 1 of them

@@ -85,6 +85,15 @@ KRYLITH_INLINE R real_part(Complex<R> z) {
 }
 
 template <class R>
+KRYLITH_INLINE R imaginary_part(R /*v*/) {
+  return 0;
+}
+template <class R>
+KRYLITH_INLINE R imaginary_part(Complex<R> z) {
+  return z.im;
+}
+
+template <class R>
 KRYLITH_INLINE R magnitude(R v) {
   return std::fabs(v);
 }

@@ -4,7 +4,8 @@
 //   reduce    `Sum`, operator()(i, sum), and finish(sum), which runs once, where the data lives.
 //             Sum{} is zero and += combines. `Sum* result` may stand in for finish.
 //   row fold  a reduce over compressed rows: see row_fold.hpp
-//   team      `lanes`, `Scratch`, operator()(team, i): a few lanes that share scratch memory
+//   team      `lanes`, `Scratch`, operator()(team, i): a few lanes that share scratch memory.
+//             With no Scratch, `lanes` is a power of two up to 32 chosen at run time, and lanes never wait.
 //
 // Four members are optional. `grain` is the number of indices that make a task for a CPU thread.
 // prepare(group) reads scalars from backend memory into the launcher's copy
@@ -27,7 +28,7 @@ concept FoldsRows = requires(const K& kernel) {
 };
 template <class K>
 concept UsesTeam = requires {
-  typename K::Scratch;
+  &K::lanes;
 };
 template <class K>
 concept Prepares = requires(K& kernel) {
@@ -83,16 +84,26 @@ struct FirstFault {
 
 struct NoScratch {};
 
+template <class K>
+struct ScratchOf {
+  using Type = NoScratch;
+};
+template <class K>
+requires requires { typename K::Scratch; }
+struct ScratchOf<K> {
+  using Type = typename K::Scratch;
+};
+
 /// A team of one lane, which is what a CPU thread is. The updates of scratch return the old value.
 template <class Scratch>
 struct SerialTeam {
   static constexpr int lane = 0, size = 1;
   Scratch& scratch;
 
-  void sync() const {}
-  static Index add(Index& target, Index amount) { return (target += amount) - amount; }
-  static void set_bits(std::uint32_t& target, std::uint32_t bits) { target |= bits; }
-  static Index replace_if(Index& target, Index expected, Index desired) {
+  KRYLITH_INLINE void sync() const {}
+  KRYLITH_INLINE static Index add(Index& target, Index amount) { return (target += amount) - amount; }
+  KRYLITH_INLINE static void set_bits(std::uint32_t& target, std::uint32_t bits) { target |= bits; }
+  KRYLITH_INLINE static Index replace_if(Index& target, Index expected, Index desired) {
     const Index old = target;
     if (old == expected) target = desired;
     return old;

@@ -7,17 +7,42 @@
 namespace krylith::kernels {
 
 /// Row i of the product's pattern is the union of the rows of b that row i of a names. A first launch
-/// counts, and a second lists.
+/// counts, and drafts the rows that fit; a second lists the others.
 struct RowUnions {
   CsrPattern a;
   In<std::uint8_t> mask;
   CsrPattern b;
-  Index cols;
+  Index cols, longest_in_b;
   In<Index> rows;      ///< Those to do; null for all
   Out<Index> lengths;  ///< When counting
   Offsets offsets;     ///< When listing
   Out<Index> columns;
   Out<Index> deferred;  ///< The number of rows that were too long to count, and then those rows
+  Out<Index> drafts;
+  Index draft_width;
+
+  /// Whether a launch that holds this many columns has anything to do for row i.
+  KRYLITH_INLINE bool is_due(Count i, Count capacity) const {
+    return !columns || (offsets[i + 1] - offsets[i] > draft_width && offsets[i + 1] - offsets[i] <= capacity);
+  }
+  /// Where row i's columns go, if anywhere.
+  KRYLITH_INLINE Index* destination(Count i, Index length) const {
+    return columns                           ? columns + offsets[i]
+           : length <= draft_width && drafts ? drafts + i * draft_width
+                                             : nullptr;
+  }
+  /// Takes the distinct columns of row i, in any order. More than `capacity` means that there were too many.
+  KRYLITH_INLINE void deliver(auto team, Count i, const Index* found, Index count, Index capacity) const {
+    Index* to = count <= capacity ? destination(i, count) : nullptr;
+    for (int k = team.lane; k < count && to != nullptr; k += team.size) {
+      int rank = 0;
+      for (int other = 0; other < count; ++other) rank += found[other] < found[k];
+      to[rank] = found[k];
+    }
+    if (columns || team.lane != 0) return;
+    lengths[i] = count;
+    if (count > capacity) deferred[1 + atomic_add(deferred[0], 1)] = i;
+  }
 
   /// Calls visit(column) for this lane's share of the terms, until it returns false.
   KRYLITH_INLINE void for_each_term(Count i, int lane, int lanes, auto visit) const {
@@ -31,10 +56,32 @@ struct RowUnions {
   }
 };
 
-/// For unions of up to 3/4 of 2^Bits columns, in a hash table.
-template <int Lanes, int Bits>
-struct UniteInTable : RowUnions {
-  static constexpr int lanes = Lanes, size = 1 << Bits, capacity = size * 3 / 4;
+/// For the short unions of a fine mesh, which one lane can search.
+struct UniteShort : RowUnions {
+  static constexpr int lanes = 1, capacity = 24;
+  struct Scratch {
+    Index found[capacity + 1];
+  };
+
+  KRYLITH_INLINE void operator()(auto team, Count task) const {
+    const Index i = rows ? rows[task] : task;
+    if (!is_due(i, capacity)) return;
+    Index* found = team.scratch.found;
+    Index count = 0;
+    std::uint64_t seen = 0;  // Says for sure that most new columns are new.
+    for_each_term(i, 0, 1, [&](Index column) {
+      int k = (seen >> column % 64 & 1) != 0 ? count - 1 : -1;
+      while (k >= 0 && found[k] != column) --k;
+      if (k < 0) found[count++] = column, seen |= 1ULL << column % 64;
+      return count <= capacity;
+    });
+    deliver(team, i, found, count, capacity);
+  }
+};
+
+/// For the unions of coarse levels, in a hash table.
+struct UniteLong : RowUnions {
+  static constexpr int lanes = 16, bits = 8, size = 1 << bits, capacity = size * 3 / 4;
   static_assert(capacity + lanes < size);
   struct Scratch {
     Index table[size], found[capacity], count;
@@ -42,13 +89,13 @@ struct UniteInTable : RowUnions {
 
   KRYLITH_INLINE void operator()(auto team, Count task) const {
     const Index i = rows ? rows[task] : task;
-    if (columns && offsets[i + 1] - offsets[i] > capacity) return;
+    if (!is_due(i, capacity)) return;
     auto& [table, found, count] = team.scratch;
     for (int place = team.lane; place < size; place += team.size) table[place] = -1;
     if (team.lane == 0) count = 0;
     team.sync();
     for_each_term(i, team.lane, team.size, [&, &scratch = team.scratch](Index column) {
-      for (int place = static_cast<std::uint32_t>(column) * 0x9e3779b1U >> (32 - Bits);;
+      for (int place = static_cast<std::uint32_t>(column) * 0x9e3779b1U >> (32 - bits);;
            place = (place + 1) % size) {
         const Index owner = team.replace_if(scratch.table[place], -1, column);
         if (owner == column) return true;
@@ -59,16 +106,7 @@ struct UniteInTable : RowUnions {
       }
     });
     team.sync();
-    if (columns) {
-      for (int k = team.lane; k < count; k += team.size) {
-        int rank = 0;
-        for (int other = 0; other < count; ++other) rank += found[other] < found[k];
-        columns[offsets[i] + rank] = found[k];
-      }
-    } else if (team.lane == 0) {
-      lengths[i] = count;
-      if (count > capacity) deferred[1 + atomic_add(deferred[0], 1)] = i;
-    }
+    deliver(team, i, found, count, capacity);
   }
 };
 
@@ -109,13 +147,24 @@ struct UniteInBitmap : RowUnions {
           columns[offsets[i] + place++] = first + word * 32 + count_bits(~left & (left - 1));
         }
       }
+      team.sync();
     }
     if (!columns && team.lane == 0) lengths[i] = length;
   }
 };
 
-using UniteShort = UniteInTable<4, 5>;
-using UniteLong = UniteInTable<16, 8>;
+/// The bitmap drafts nothing, so it lists all of its rows after this.
+struct CopyDrafts {
+  int lanes;
+  RowUnions unions;
+
+  KRYLITH_INLINE void operator()(auto team, Count i) const {
+    const Count begin = unions.offsets[i], length = unions.offsets[i + 1] - begin;
+    for (Count k = team.lane; k < length && length <= unions.draft_width; k += team.size) {
+      unions.columns[begin + k] = unions.drafts[i * unions.draft_width + k];
+    }
+  }
+};
 
 /// c = a b on c's pattern. The entries of a row of a are taken in turn, and the lanes share out the row of b
 /// that each names. No two lanes then meet at one sum, and every sum has a fixed order.
@@ -131,6 +180,7 @@ struct MultiplyBlocks {
   BlocksLayout<T> a;
   In<std::uint8_t> mask;
   BlocksLayout<T> b, c;
+  Index cols;
 
   KRYLITH_INLINE void operator()(auto team, Count i) const {
     const BlockRow<T> result = c.row(i);
@@ -143,48 +193,79 @@ struct MultiplyBlocks {
     }
     for (Count k = team.lane; k < size; k += team.size) sums.values[k] = Native<T>{};
     team.sync();
-    const auto find = [&](Index column) { return sums.find(column); };
-    with_shape([&]<int Height, int Inner>() { add_terms<Height, Inner>(team, i, sums, find); });
+    if constexpr (scalar) {
+      add_scalars(team, i, sums);
+    } else if (a.width == 3) {
+      add_blocks<3>(team, i, sums);
+    } else {
+      add_blocks<0>(team, i, sums);
+    }
     for (Count k = team.lane; k < size && size <= cached_values; k += team.size)
       result.values[k] = sums.values[k];
   }
 
-  /// Calls work<Height, Inner>() with the shape of a's blocks if that is a common one, and else with zeros.
-  KRYLITH_INLINE void with_shape(auto work) const {
-    if constexpr (!scalar && !is_complex<T>) {
-      if (a.height == 3 && a.width == 3) return work.template operator()<3, 3>();
-      if (a.height == 6 && a.width == 3) return work.template operator()<6, 3>();
-      if (a.height == 6 && a.width == 6) return work.template operator()<6, 6>();
+ private:
+  /// The first term of several rows of b is loaded before any is added, to overlap the waits.
+  KRYLITH_INLINE void add_scalars(auto team, Count i, const BlockRow<T>& sums) const {
+    constexpr int batch = 4;
+    for (Count first = a.offsets[i], end = a.offsets[i + 1]; first < end; first += batch) {
+      Count begins[batch];
+      Index lengths[batch], columns[batch];
+      Native<T> terms[batch];
+      for (int k = 0; k < batch; ++k) {
+        const Count entry = smaller(first + k, end - 1);
+        const Index middle = a.columns[entry];
+        begins[k] = b.offsets[middle] + team.lane;
+        lengths[k] = first + k < end && (!mask || mask[entry] != 0) ? b.offsets[middle + 1] - begins[k] : 0;
+      }
+      for (int k = 0; k < batch; ++k) {
+        columns[k] = lengths[k] > 0 ? b.columns[begins[k]] : 0;
+        terms[k] = lengths[k] > 0 ? a.values[first + k] * b.values[begins[k]] : Native<T>{};
+      }
+      for (int k = 0; k < batch; ++k) columns[k] = sums.find(columns[k]);
+      for (int k = 0; k < batch; ++k) {
+        if (lengths[k] > 0) sums.values[columns[k]] += terms[k];
+        KRYLITH_UNROLL(1)
+        for (Index j = team.size; j < lengths[k]; j += team.size) {
+          sums.values[sums.find(b.columns[begins[k] + j])] += a.values[first + k] * b.values[begins[k] + j];
+        }
+        team.sync();
+      }
     }
-    work.template operator()<scalar, scalar>();
   }
 
-  template <int Height, int Inner>
-  KRYLITH_INLINE void add_terms(auto team, Count i, const BlockRow<T>& sums, auto find) const {
-    const int height = Height > 0 ? Height : a.height, inner = Inner > 0 ? Inner : a.width,
-              width = scalar ? 1 : b.width;
+  /// Each lane takes one scalar column of a row of b, and adds three rows of it at a time.
+  /// Inner is the height of b's blocks, or 0 for any.
+  template <int Inner>
+  KRYLITH_INLINE void add_blocks(auto team, Count i, const BlockRow<T>& sums) const {
+    constexpr int together = 3;
+    const int inner = Inner > 0 ? Inner : a.width, width = b.width, parts = divide_up(a.height, together);
     const BlockRow<T> left = a.row(i);
     if (left.length == 0) return;
+    const Count left_stride = Count{left.length} * inner, sum_stride = Count{sums.length} * width;
     BlockRow<T> next = b.row(left.columns[0]);
     for (Index k = 0; k < left.length; ++k) {
       const BlockRow<T> right = next;
       next = b.row(left.columns[smaller(k + 1, left.length - 1)]);  // Fetched early, to hide the wait.
       if (mask && mask[left.begin + k] == 0) continue;
-      const Count right_stride = Count{right.length} * width, sum_stride = Count{sums.length} * width;
-      const Native<T>* factors = left.values + Count{k} * inner;
-      // Each lane takes one scalar column of the right row.
-      for (Count j = team.lane; j < right_stride; j += team.size) {
-        const Index block = static_cast<std::uint32_t>(j) / width;
-        Native<T>* sum = sums.values + (find(right.columns[block]) - block) * Count{width} + j;
-        Native<T> terms[Height > 0 ? Height : 1] = {};
-        for (int r = 0; r < height; ++r) {
-          Native<T>& term = terms[Height > 0 ? r : 0];
-          for (int m = 0; m < inner; ++m)
-            term += factors[Count{r} * left.length * inner + m] * right.values[m * right_stride + j];
-          if constexpr (Height == 0) sum[r * sum_stride] += term, term = Native<T>{};
+      const std::uint32_t stride = right.length * width;
+      for (std::uint32_t task = team.lane; task < stride * parts; task += team.size) {
+        const std::uint32_t first = task / stride * together, j = task % stride, block = j / width;
+        const int height = smaller<int>(together, a.height - first);
+        const Native<T>* factors = left.values + first * left_stride + Count{k} * inner;
+        Native<T>* sum =
+            sums.values + first * sum_stride + Count{sums.find(right.columns[block])} * width + j % width;
+        Native<T> terms[together];
+        for (int r = 0; r < together; ++r) terms[r] = r < height ? sum[r * sum_stride] : Native<T>{};
+        KRYLITH_UNROLL(3)
+        for (int m = 0; m < inner; ++m) {
+          const Native<T> value = right.values[m * Count{stride} + j];
+          for (int r = 0; r < together; ++r)
+            terms[r] += factors[smaller(r, height - 1) * left_stride + m] * value;
         }
-        for (int r = 0; r < Height; ++r) terms[r] += sum[r * sum_stride];
-        for (int r = 0; r < Height; ++r) sum[r * sum_stride] = terms[r];
+        for (int r = 0; r < together; ++r) {
+          if (r < height) sum[r * sum_stride] = terms[r];
+        }
       }
       team.sync();
     }
@@ -201,8 +282,7 @@ struct KeyColumns {
 /// Each key names a row of a, and the position of the block that belongs here.
 template <class T>
 struct TransposeBlocks {
-  static constexpr int lanes = 16;
-  using Scratch = NoScratch;
+  int lanes;
   BlocksLayout<T> a;
   In<std::uint64_t> keys;
   bool conjugated;
@@ -265,10 +345,10 @@ struct SampleRows {
 };
 
 template <class T>
-using SpgemmKernelsOf =
-    List<MultiplyBlocks<T, 4>, MultiplyBlocks<T, 16>, MultiplyBlocks<T, 32>, TransposeBlocks<T>>;
+using SpgemmKernelsOf = List<MultiplyBlocks<T, 4>, MultiplyBlocks<T, 8>, MultiplyBlocks<T, 16>,
+                             MultiplyBlocks<T, 32>, TransposeBlocks<T>>;
 
-struct SpgemmKernels : List<UniteShort, UniteLong, UniteInBitmap, KeyColumns, ExpandBlocks, CountDifferences,
-                            SampleRows, ForEachScalar<SpgemmKernelsOf>> {};
+struct SpgemmKernels : List<UniteShort, UniteLong, CopyDrafts, UniteInBitmap, KeyColumns, ExpandBlocks,
+                            CountDifferences, SampleRows, ForEachScalar<SpgemmKernelsOf>> {};
 
 }  // namespace krylith::kernels

@@ -14,14 +14,14 @@ struct TileLayout {
   static constexpr int tile_rows = Size == 1 ? 1024 : 256;
   static constexpr int slices = tile_rows / slice_rows;
   static constexpr int max_row_blocks = 511;
-  static constexpr int max_columns = 6144 / Size * 8 / (sizeof(T) > 8 ? sizeof(T) : 8);  ///< 48 KB of x
+  static constexpr int max_columns = (48 << 10) / Size / sizeof(T);  ///< 48 KB of x
 
   Index block_rows;
   Index widest;              ///< The most columns in any tile
   Out<std::uint16_t> slots;  ///< The place of each block row in its tile
   Offsets slice_offsets;     ///< In steps: one block for each of 32 rows
   Out<Index> column_counts;  ///< For each tile
-  Out<Index> columns;        ///< max_columns for each tile. The first is not used: it names padding.
+  Out<Index> columns;        ///< `widest` for each tile. The first is not used: it names padding.
   Out<std::uint16_t> names;  ///< [step][row in slice]
   Out<T> values;             ///< [step][column in block][row in block][row in slice]
 
@@ -35,7 +35,7 @@ struct TileLayout {
     for (Count step = slice_offsets[slice]; step < slice_offsets[slice + 1]; ++step) {
       const int name = names[step * slice_rows + lane];
       for (int c = 0; c < Size && name != 0; ++c) {
-        visit(columns[tile * max_columns + name] * Size + c, values[value_index(step, i % Size, c, lane)]);
+        visit(columns[tile * widest + name] * Size + c, values[value_index(step, i % Size, c, lane)]);
       }
     }
   }
@@ -149,7 +149,7 @@ struct FillTiles {
       if (set.word[place] < 0) continue;
       int name = set.first_name[place] = team.add(set.names, count_bits(set.bits[place]));
       for (std::uint32_t left = set.bits[place]; left != 0 && name < Layout::max_columns; left &= left - 1) {
-        tiles.columns[tile * Layout::max_columns + name++] =
+        tiles.columns[tile * tiles.widest + name++] =
             set.word[place] * 32 + count_bits(~left & (left - 1));
       }
     }
@@ -169,6 +169,18 @@ struct FillTiles {
       for (int r = 0; r < Size; ++r) column[r] = k < row.length ? row(k, r, c) : Native<T>{};
       for (int r = 0; r < Size; ++r) tiles.values[Layout::value_index(first + k, r, c, lane)] = column[r];
     }
+  }
+};
+
+/// Moves the tiles' lists of columns closer together.
+struct PackTileColumns {
+  static constexpr int lanes = 32;
+  In<Index> counts, from;
+  Count from_stride, to_stride;
+  Out<Index> to;
+
+  KRYLITH_INLINE void operator()(auto team, Count tile) const {
+    for (int k = 1 + team.lane; k < counts[tile]; k += team.size) to[tile * to_stride + k] = from[tile * from_stride + k];
   }
 };
 

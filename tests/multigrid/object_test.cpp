@@ -162,8 +162,10 @@ TEST_CASE("Strengthening rebuilds the hierarchy in full precision, once", "[mult
   CHECK(system.check(cg) <= reduced);
   CHECK(!amg.summary().options.reduced_precision);
   CHECK(relative_error(applied(amg, system.rhs), applied(full, system.rhs)) < 1e-13);
+  // What is left is to bound the spectrum in place of estimating it.
+  CHECK(amg.strengthen());
+  CHECK(system.check(cg) <= 2 * reduced);
   CHECK(!amg.strengthen());
-  CHECK(!Amg(matrix_of<float>(system.reference)).strengthen());
 }
 
 TEST_CASE("A solve that single precision cannot finish goes on in full precision", "[multigrid]") {

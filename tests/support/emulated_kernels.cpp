@@ -46,10 +46,10 @@ void run_prepared(const K& kernel, Count n) {
   if constexpr (Reduces<K>) {
     reduce(kernel, n);
   } else if constexpr (UsesTeam<K>) {
-    typename K::Scratch scratch;
+    typename ScratchOf<K>::Type scratch;
     for (Count i = n - 1; i >= 0; --i) {
       std::memset(static_cast<void*>(&scratch), 0xFF, sizeof scratch);
-      kernel(SerialTeam<typename K::Scratch>{scratch}, i);
+      kernel(SerialTeam<typename ScratchOf<K>::Type>{scratch}, i);
     }
   } else {
     for (Count i = n - 1; i >= 0; --i) kernel(Element{i});

@@ -1,6 +1,7 @@
 #include "krylith/base/storage/blocks.hpp"
 
-#include <numeric>
+#include <algorithm>
+#include <bit>
 
 #include "krylith/kernels/spgemm.hpp"
 #include "krylith/utils/fail.hpp"
@@ -11,8 +12,6 @@ using namespace kernels;
 
 namespace {
 
-double mean_row_length(const Pattern& a) { return static_cast<double>(a.entries()) / std::max(a.rows, 1); }
-
 /// Rows that one kernel takes on: short unions, long ones, or those of any length.
 struct Tier {
   int kernel;
@@ -21,6 +20,7 @@ struct Tier {
 
   void run(RowUnions unions, Backend& backend) const {
     unions.rows = rows;
+
     if (kernel == 0) return backend.run(count, UniteShort{unions});
     if (kernel == 1) return backend.run(count, UniteLong{unions});
     backend.run(count, UniteInBitmap{unions});
@@ -28,11 +28,12 @@ struct Tier {
 };
 
 /// Finds the lengths of the unions. Each tier hands the rows that it cannot hold to the next.
-std::vector<Tier> count_unions(RowUnions unions, const Pattern& a, const Pattern& b, const Array<Index>& rows,
-                               Count count) {
+std::vector<Tier> count_unions(RowUnions& unions, const Pattern& a, const Pattern& b,
+                               const Array<Index>& rows, Count count) {
   const BackendPtr& backend = a.backend();
-  const double terms = mean_row_length(a) * mean_row_length(b);
-  std::vector<Tier> tiers = {{terms < 128 ? 0 : terms < 8192 ? 1 : 2, rows, count}};
+  unions.a = a.view(), unions.b = b.view(), unions.cols = b.cols, unions.longest_in_b = b.longest_row;
+  const double terms = a.mean_row_length() * b.mean_row_length();
+  std::vector<Tier> tiers = {{terms < 100 && a.rows > 1 << 16 ? 0 : terms < 8192 ? 1 : 2, rows, count}};
   while (true) {
     const Tier& tier = tiers.back();
     const Array<Index> deferred(tier.count + 1, backend);
@@ -66,12 +67,18 @@ std::pair<Pattern, Array<std::uint64_t>> transpose(const Pattern& a) {
 Pattern product_pattern(const Pattern& a, const Pattern& b, const Mask& mask) {
   const BackendPtr& backend = a.backend();
   const Array<Index> lengths(a.rows, backend);
-  RowUnions unions{.a = a.view(), .mask = mask, .b = b.view(), .cols = b.cols, .lengths = lengths};
+  // Room for a typical row, in about the memory that the product's values will take next.
+  const Index draft_width =
+      std::min<Count>(UniteLong::capacity, 5 * (a.entries() + b.entries()) / 4 / std::max(a.rows, 1) + 4);
+  const Array<Index> drafts(Count{draft_width} * a.rows, backend);
+  RowUnions unions{.mask = mask, .lengths = lengths, .drafts = drafts, .draft_width = draft_width};
   const std::vector<Tier> tiers = count_unions(unions, a, b, {}, a.rows);
   const auto [offsets, entries] =
       scan(lengths, std::min(0x1p62, static_cast<double>(a.entries()) * b.longest_row));
   const Array<Index> columns(entries, backend);
   unions.offsets = view(offsets), unions.columns = columns;
+  const int lanes = std::bit_floor<unsigned>(std::clamp<Count>(entries / 4 / std::max(a.rows, 1), 1, 32));
+  backend->run(a.rows, CopyDrafts{lanes, unions});
   for (const Tier& tier : tiers) {
     if (entries > 0) tier.run(unions, *backend);
   }
@@ -82,8 +89,8 @@ double estimate_product_entries(const Pattern& a, const Pattern& b) {
   const BackendPtr& backend = a.backend();
   const Array<Index> sample(std::min(a.rows, 256), backend), lengths = zeros<Index>(a.rows, backend);
   backend->run(sample.size(), SampleRows{sample.size(), a.rows, sample});
-  count_unions({.a = a.view(), .b = b.view(), .cols = b.cols, .lengths = lengths}, a, b, sample,
-               sample.size());
+  RowUnions unions{.lengths = lengths};
+  count_unions(unions, a, b, sample, sample.size());
   return static_cast<double>(scan(lengths, sample.size() * b.cols).total) * a.rows /
          std::max<Count>(sample.size(), 1);
 }
@@ -122,11 +129,13 @@ template <class T>
 Blocks<T> Blocks<T>::times(const Blocks& b, const Pattern& product, const Mask& mask) const {
   Blocks c(product, height, b.width);
   if (height * width * b.width > 1) {
-    backend()->run(rows, MultiplyBlocks<T, 32>{layout(), mask, b.layout(), c.layout()});
-  } else if (mean_row_length(b) <= 6 && mean_row_length(product) <= 32) {
-    backend()->run(rows, MultiplyBlocks<T, 4>{layout(), mask, b.layout(), c.layout()});
+    backend()->run(rows, MultiplyBlocks<T, 32>{layout(), mask, b.layout(), c.layout(), b.cols});
+  } else if (b.mean_row_length() <= 6 && product.mean_row_length() <= 32 && rows > 1 << 12) {
+    backend()->run(rows, MultiplyBlocks<T, 4>{layout(), mask, b.layout(), c.layout(), b.cols});
+  } else if (b.mean_row_length() <= 14 && product.mean_row_length() <= 64 && rows > 1 << 14) {
+    backend()->run(rows, MultiplyBlocks<T, 8>{layout(), mask, b.layout(), c.layout(), b.cols});
   } else {
-    backend()->run(rows, MultiplyBlocks<T, 16>{layout(), mask, b.layout(), c.layout()});
+    backend()->run(rows, MultiplyBlocks<T, 16>{layout(), mask, b.layout(), c.layout(), b.cols});
   }
   return c;
 }
@@ -134,7 +143,8 @@ Blocks<T> Blocks<T>::times(const Blocks& b, const Pattern& product, const Mask& 
 template <class T>
 Blocks<T> Blocks<T>::transposed(const TransposedPattern& transpose, bool conjugate) const {
   Blocks result(transpose, width, height);
-  backend()->run(cols, TransposeBlocks<T>{layout(), transpose.sources, conjugate, result.layout()});
+  backend()->run(cols, TransposeBlocks<T>{transpose.lanes(height), layout(), transpose.sources, conjugate,
+                                          result.layout()});
   return result;
 }
 

@@ -99,7 +99,7 @@ Hyb<T> FormatOf<Hyb<T>>::from_csr(const CheckedCsr<T>& a, const ConvertOptions&)
   const Index width = typical_width(a);
   const auto [offsets, entries] = scan(a.row_lengths(width), a.entries());
   const Coo<T> tail{a.rows, a.cols, {entries, backend}, {entries, backend}, {entries, backend}};
-  backend->run(a.rows, RowOfEachEntry{view(offsets), tail.row_indices});
+  backend->run(a.rows, RowOfEachEntry{a.lanes(), view(offsets), tail.row_indices});
   backend->run(entries, FillTail<T>{a.layout(), view(offsets), tail.row_indices, tail.columns, tail.values});
   return {first_entries(a, width), tail};
 }

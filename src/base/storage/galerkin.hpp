@@ -7,8 +7,9 @@ namespace krylith {
 
 /// All that depends only on the patterns of A and P.
 struct GalerkinPatterns {
-  GalerkinPatterns(const Pattern& a, const Pattern& p)
-      : r(p), ap(product_pattern(a, p)), coarse(product_pattern(r, ap)) {}
+  /// For Q^H A P.
+  GalerkinPatterns(const Pattern& q, const Pattern& a, const Pattern& p)
+      : r(q), ap(product_pattern(a, p)), coarse(product_pattern(r, ap)) {}
 
   TransposedPattern r;
   Pattern ap, coarse;

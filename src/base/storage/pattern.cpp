@@ -1,6 +1,7 @@
 #include "krylith/base/storage/pattern.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "krylith/kernels/block_pattern.hpp"
 #include "krylith/utils/fail.hpp"
@@ -58,9 +59,15 @@ Count Pattern::survey_rows() {
   return survey.restarts;
 }
 
+int Pattern::lanes(int values_per_entry) const {
+  // A lane with fewer than about four values spends its time waiting for the row's offsets.
+  const double wanted = std::max(mean_row_length() * values_per_entry / 3, longest_row / 256.0);
+  return std::bit_floor(static_cast<unsigned>(std::clamp(wanted, 1.0, 32.0)));
+}
+
 Array<Index> Pattern::row_of_each_entry() const {
   Array<Index> result(entries(), backend());
-  backend()->run(rows, RowOfEachEntry{view().offsets, result});
+  backend()->run(rows, RowOfEachEntry{lanes(), view().offsets, result});
   return result;
 }
 

@@ -32,6 +32,11 @@ struct Pattern {
     return columns.bytes() + offsets.size() * (offsets.is_wide() ? 8 : 4);
   }
   [[nodiscard]] kernels::CsrPattern view() const { return {rows, krylith::view(offsets), columns}; }
+  [[nodiscard]] double mean_row_length() const {
+    return static_cast<double>(entries()) / (rows > 0 ? rows : 1);
+  }
+  /// The team that suits a pass along the rows, if each entry stands for this many values.
+  [[nodiscard]] int lanes(int values_per_entry = 1) const;
   [[nodiscard]] Array<Index> row_of_each_entry() const;
   /// The length of each row, less its first `skipped` entries.
   [[nodiscard]] Array<Index> row_lengths(Index skipped = 0) const;

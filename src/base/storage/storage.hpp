@@ -70,9 +70,9 @@ StoragePtr<T> make_sweep(const CheckedCsr<T>& a);
 
 /// The best of the layouts that are quick to build.
 template <class T>
-StoragePtr<T> make_fast_layout(const CheckedCsr<T>& a) {
+StoragePtr<T> make_fast_layout(const CheckedCsr<T>& a, bool try_tiles = true) {
   StoragePtr<T> layout = make_stencil(a);
-  if (!layout) layout = make_tiles(a);
+  if (!layout && try_tiles) layout = make_tiles(a);
   return layout && layout->bytes() < a.bytes() ? layout : make_csr_storage(a);
 }
 

@@ -33,25 +33,11 @@ struct JoinNeighbours {
   }
 };
 
-/// Of the nodes left after joining, those with at least `least` strong neighbours that are left too.
-struct FlagLeftovers {
-  StrengthGraph graph;
-  In<Index> aggregates;
-  int least;
-  Out<Index> flags;
-
-  KRYLITH_INLINE void operator()(Count i) const {
-    int left = 0;
-    if (aggregates[i] < 0) graph.for_each(i, [&](Index j, Count) { left += aggregates[j] < 0; });
-    flags[i] = left >= least;
-  }
-};
-
 struct StrengthAsWeights {
   In<std::uint8_t> strength;
   Out<float> weights;
 
-  KRYLITH_INLINE void operator()(Count k) const { weights[k] = strength[k] > 1 ? strength[k] : 0; }
+  KRYLITH_INLINE void operator()(Count k) const { weights[k] = strength[k]; }
 };
 
 /// Each unpaired node picks the unpaired neighbour with the heaviest coupling, counted both ways.
@@ -233,44 +219,87 @@ struct FitModes {
   }
 };
 
-/// Turns A T into P = (I - omega D^-1 A) T. Couplings that the product left out count as diagonal, which
-/// keeps the row sums.
+/// Turns A T into P = (I - omega D^-1 A) T. Launched over the scalar rows.
 template <class T>
 struct SmoothProlongator {
-  BlocksLayout<T> a;
-  In<std::uint8_t> strength;
+  int lanes;
   In<T> left, right;
   Real<T> omega;
   BlocksLayout<T> tentative, p;
 
-  KRYLITH_INLINE void operator()(Count i) const {
-    const Index node = static_cast<Index>(i) / a.height, r = i - node * a.height;
-    const Native<T> inverse = left[i] * right[i];
-    Native<T> lumped{};
-    if (a.height == 1) {
-      for (Count k = a.offsets[i], end = a.offsets[i + 1]; k < end; ++k) {
-        if (strength[k] == 0) lumped += a.values[k];
+  KRYLITH_INLINE void operator()(auto team, Count i) const {
+    const Index node = static_cast<Index>(i) / p.height, r = i - node * p.height;
+    const Native<T> step = left[i] * right[i] * omega;
+    const BlockRow<T> own = tentative.row(node), row = p.row(node);
+    for (Index j = team.lane; j < row.length * p.width; j += team.size) {
+      const Index k = j / p.width, c = j - k * p.width;
+      const bool is_own = own.length > 0 && own.columns[0] == row.columns[k];
+      row(k, r, c) = (is_own ? own(0, r, c) : Native<T>{}) - step * row(k, r, c);
+    }
+  }
+};
+
+/// The same for one unknown a node and constant T, where a row of P is short enough to need no product.
+/// Weak couplings count as diagonal, and only the `most` largest entries stay; both keep the row's sum.
+/// Rows are written to ELL of that width.
+template <class T>
+struct SmoothConstants {
+  static constexpr int lanes = 1, capacity = sizeof(T) > 8 ? 7 : 11;
+  struct Scratch {
+    Native<T> sums[capacity];
+    Index aggregates[capacity];
+  };
+  StrengthGraph graph;
+  In<T> values, left, right;
+  In<Index> aggregates;
+  Real<T> omega;
+  int most;
+  Out<Index> columns;
+  Out<T> weights;
+
+  KRYLITH_INLINE void operator()(auto team, Count i) const {
+    auto& [sums, names] = team.scratch;
+    int count = aggregates[i] >= 0;
+    names[0] = aggregates[i], sums[0] = Native<T>{};
+    Native<T> diagonal{};
+    for (Count k = graph.offsets[i], end = graph.offsets[i + 1]; k < end; ++k) {
+      const Index aggregate = aggregates[graph.columns[k]];
+      if (graph.strength[k] == 0) {
+        diagonal += values[k];
+      } else if (aggregate >= 0) {
+        int place = 0;
+        while (place < count && names[place] != aggregate) ++place;
+        if (place == count && count < capacity) names[count] = aggregate, sums[count++] = Native<T>{};
+        sums[place < capacity ? place : 0] += values[k];
       }
     }
-    const Native<T> one = Real<T>{1}, filtered = one + lumped * inverse;
+    const Native<T> one = Real<T>{1}, inverse = left[i] * right[i], filtered = diagonal * inverse;
     const Native<T> step = inverse * omega / (real_part(filtered) > Real<T>(0.25) ? filtered : one);
-    const BlockRow<T> own = tentative.row(node), row = p.row(node);
-    for (Index k = 0; k < row.length; ++k) {
-      const bool is_own = own.length > 0 && own.columns[0] == row.columns[k];
-      for (int c = 0; c < p.width; ++c) {
-        const Native<T> start = is_own ? own(0, r, c) : Native<T>{};
-        row(k, r, c) = start - step * (row(k, r, c) + lumped * start);
-      }
+    Native<T> total{}, dropped{};
+    for (int k = 0; k < count; ++k) {
+      total += sums[k] = k == 0 && aggregates[i] >= 0 ? one - step * (sums[k] + diagonal) : -step * sums[k];
+    }
+    while (count > most) {
+      int least = count - 1;
+      for (int k = 1; k < count; ++k) least = magnitude(sums[k]) < magnitude(sums[least]) ? k : least;
+      dropped += sums[least];
+      --count, sums[least] = sums[count], names[least] = names[count];
+    }
+    const Native<T> scale = guarded_ratio(total, total - dropped);
+    for (int k = 0; k < most; ++k) {
+      int rank = k < count ? 0 : k;
+      for (int other = 0; other < count && k < count; ++other) rank += names[other] < names[k];
+      columns[Count{rank} * graph.rows + i] = k < count ? names[k] : -1;
+      weights[Count{rank} * graph.rows + i] = k < count ? sums[k] * scale : Native<T>{};
     }
   }
 };
 
 template <class T>
-using AggregationKernelsOf =
-    List<FillIdentities<T>, RigidBodyModes<T>, InterleaveModes<T>, FitModes<T>, SmoothProlongator<T>>;
+using AggregationKernelsOf = List<FillIdentities<T>, RigidBodyModes<T>, InterleaveModes<T>, FitModes<T>,
+                                  SmoothProlongator<T>, SmoothConstants<T>>;
 
-using AggregationKernels =
-    List<JoinNeighbours, FlagLeftovers, StrengthAsWeights, ProposePairs, AcceptPairs, FindLeaders, Rename,
-         FlagAggregated, ListAggregates, ForEachScalar<AggregationKernelsOf>>;
+using AggregationKernels = List<JoinNeighbours, StrengthAsWeights, ProposePairs, AcceptPairs, FindLeaders,
+                                Rename, FlagAggregated, ListAggregates, ForEachScalar<AggregationKernelsOf>>;
 
 }  // namespace krylith::kernels

@@ -15,7 +15,7 @@ struct CountDependants {
   Out<Index> counts;
 
   KRYLITH_INLINE void operator()(Count k) const {
-    if (graph.strength[k] > 1) atomic_add(counts[graph.columns[k]], 1);
+    if (graph.strength[k] != 0) atomic_add(counts[graph.columns[k]], 1);
   }
 };
 
@@ -24,7 +24,7 @@ struct DrawKeys {
   Out<std::uint32_t> keys, spread;
 
   KRYLITH_INLINE void operator()(Count i) const {
-    const std::uint32_t priority = priorities ? smaller(priorities[i], 61) : 0;
+    const std::uint32_t priority = smaller(priorities[i], 61);
     keys[i] = connected[i] ? (priority + 1) << 26 | hash(i) >> 6 : excluded;
     spread[i] = 1;
   }
@@ -39,9 +39,7 @@ struct SpreadKeys {
 
   KRYLITH_INLINE void operator()(Count i) const {
     if (spread[i] == chosen || spread[i] == excluded) return;
-    std::uint32_t largest = keys[i];
-    if (to_neighbours) graph.for_each(i, [&](Index j, Count) { largest = larger(largest, keys[j]); });
-    spread[i] = largest;
+    spread[i] = to_neighbours ? graph.largest_near(i, keys, keys[i]) : keys[i];
   }
 };
 
@@ -56,8 +54,7 @@ struct DecideKeys {
   KRYLITH_INLINE void operator()(Count i, Sum& undecided) const {
     const std::uint32_t key = keys[i];
     if (key == chosen || key == excluded) return;
-    std::uint32_t largest = spread[i];
-    if (largest != chosen) graph.for_each(i, [&](Index j, Count) { largest = larger(largest, spread[j]); });
+    const std::uint32_t largest = spread[i] == chosen ? chosen : graph.largest_near(i, spread, spread[i]);
     if (largest == key) {
       keys[i] = chosen;
     } else if (largest == chosen) {

@@ -55,7 +55,7 @@ struct DistributeCouplings {
     Native<T> diagonal{};
     for (Count k = begin; k < end; ++k) {
       const Index j = graph.columns[k];
-      const bool strong = graph.strength[k] > 1,
+      const bool strong = graph.strength[k] != 0,
                  spreads = !is_coarse && strong && a.coarse[j] < 0 && !(coarse_sums[j] == Native<T>{});
       mask[k] = j == i || spreads;
       weights[k] = one;

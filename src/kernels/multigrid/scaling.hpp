@@ -12,12 +12,15 @@ template <class T>
 using Reduced = std::conditional_t<is_complex<T>, std::complex<float>, float>;
 
 struct ScaleSurvey {
-  double radius;  ///< Gershgorin's bound on the spectrum of L A R
-  Count exponents, unknowns, unlike_scales;
+  double radius;                     ///< Gershgorin's bound on the spectrum of L A R
+  Largest<double> largest, inverse;  ///< Of the scales of rows that are not left to the smoother
+  Sums<Count, 4> counts;
+
+  enum { exponents, unknowns, unlike_scales, not_finite };
 
   KRYLITH_INLINE void operator+=(const ScaleSurvey& other) {
-    radius = larger(radius, other.radius), exponents += other.exponents, unknowns += other.unknowns;
-    unlike_scales += other.unlike_scales;
+    radius = larger(radius, other.radius), largest += other.largest, inverse += other.inverse,
+    counts += other.counts;
   }
 };
 
@@ -49,7 +52,54 @@ struct FindScales {
     right[i] = scale;
     left[i] = size > 0 ? conjugate(diagonal) / size * scale : Native<T>(scale);
     radii[i] = off ? 0 : norm / divisor;
-    if (!off) survey += {radii[i], ilogb(static_cast<double>(scale)), 1, !(left[i] == right[i])};
+    const bool coupled = radii[i] > Real<T>(1.5);
+    survey += {radii[i],
+               {coupled ? scale : 0},
+               {coupled ? 1 / scale : 0},
+               {{scale > 0 ? ilogb(static_cast<double>(scale)) : 0, !off, !(left[i] == right[i]),
+                 !is_finite(norm)}}};
+  }
+};
+
+/// Sums the entries of the scaled matrix with random signs that cancel each against its mirror image, if
+/// that is its conjugate. Also sums their squares.
+template <class T>
+struct SketchAsymmetry {
+  using Sum = Sums<double, 2>;
+  CsrLayout<T> a;
+  In<T> scales;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count i, Sum& sum) const {
+    a.for_each(i, [&](Index j, Native<T> value) {
+      const Native<T> scaled = value * (scales[i] * scales[j]);
+      const double weight =
+          static_cast<std::int32_t>(hash(smaller<Index>(i, j) * 0x9e3779b1U + larger<Index>(i, j))) * 0x1p-31;
+      sum += {{weight * (((j > i) - (j < i)) * real_part(scaled) + imaginary_part(scaled)),
+               squared_magnitude(scaled)}};
+    });
+  }
+};
+
+/// How many binary orders lie between sampled entries and their mirror images: as they are, and with each
+/// row divided by its diagonal entry.
+template <class T>
+struct SampleImbalance {
+  using Sum = Sums<Count, 2>;
+  CsrLayout<T> a;
+  In<T> scales;
+  Count samples;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count s, Sum& sum) const {
+    const Count i = sampled(s, samples, a.rows);
+    const auto order = [](Native<T> value) { return ilogb(static_cast<double>(magnitude(value))); };
+    for (Count k = a.offsets[i]; k < smaller(a.offsets[i + 1], a.offsets[i] + 16); ++k) {
+      const Count j = a.columns[k], mirror = a.find(j, i);
+      if (mirror < 0 || a.values[k] == Native<T>{} || a.values[mirror] == Native<T>{}) continue;
+      const int apart = order(a.values[k]) - order(a.values[mirror]);
+      sum += {{std::abs(apart), std::abs(apart + 2 * (order(scales[i]) - order(scales[j])))}};
+    }
   }
 };
 
@@ -79,17 +129,19 @@ struct BoundNoise {
 };
 
 /// to_ij = a_ij rows[i] columns[j] in precision P, where a scale that is `inverted` divides instead.
+/// Null `rows` are ones.
 template <class T, class P>
 struct Rescale {
-  static constexpr int lanes = 8;
-  using Scratch = NoScratch;
+  int lanes;
   CsrLayout<T> a;
   In<T> rows, columns;
   bool rows_inverted, columns_inverted;
   Out<P> to;
 
   KRYLITH_INLINE void operator()(auto team, Count i) const {
-    const Native<T> one = Real<T>{1}, row = rows_inverted ? guarded_ratio(one, rows[i]) : rows[i];
+    const Native<T> one = Real<T>{1}, row = !rows           ? one
+                                            : rows_inverted ? guarded_ratio(one, rows[i])
+                                                            : rows[i];
     for (Count k = a.offsets[i] + team.lane, end = a.offsets[i + 1]; k < end; k += team.size) {
       const Native<T> column = columns[a.columns[k]];
       to[k] = static_cast<Native<P>>(a.values[k] *

@@ -11,13 +11,12 @@ template <class T, class P>
 struct RandomStart {
   In<Real<T>> radii;
   Real<T> largest_radius;
-  std::uint32_t seed;
+
   Out<P> v;
 
   KRYLITH_INLINE void operator()(Count i) const {
-    const float weight =
-        radii ? squared_magnitude(squared_magnitude(static_cast<float>(radii[i] / largest_radius))) : 1;
-    v[i] = Real<P>(static_cast<std::int32_t>(hash(hash(i) + seed)) * 0x1p-31F * weight);
+    const float weight = squared_magnitude(squared_magnitude(radii[i] / largest_radius));
+    v[i] = Real<P>(static_cast<std::int32_t>(hash(i + 1)) * 0x1p-31F * weight);
   }
 };
 

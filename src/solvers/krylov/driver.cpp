@@ -228,8 +228,9 @@ void KrylovDriver<T>::set_up() {
   if (m) require_same_place("the preconditioner", *m->backend(), "the matrix", *backend);
   weights_ = a->row_weights();
   const Index n = a->rows();
-  const Prepared<T> matrix = a->prepare(options.max_iterations);
+  // First, so that what its set-up needs is free again before the matrix gets a second layout.
   const Prepared<T> preconditioner = m ? m->prepare(options.max_iterations) : Prepared<T>{.recordable = true};
+  const Prepared<T> matrix = a->prepare(std::min<Count>(options.max_iterations, preconditioner.iterations));
   const Key key{backend.get(), n, matrix.version, preconditioner.version, std::clamp(n, 1, options.restart)};
   if (work_ && work_->key == key) return;
 

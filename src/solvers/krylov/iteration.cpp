@@ -11,6 +11,7 @@ Iteration::Iteration(Array<Progress> progress, Index n, std::function<void()> it
     : progress_(std::move(progress)),
       // Without rounding, n steps would solve the system; residuals can stay level for nearly that long.
       patience_(1000 + Count{2} * n),
+      is_short_(n <= 1 << 20),
       iterate_(std::move(iterate)),
       replay_(recordable ? progress_.backend()->record(iterate_, &progress_.data()->stop) : nullptr) {}
 
@@ -31,6 +32,22 @@ int Iteration::batch_size(int until_monitor) const {
   return std::min({predicted, until_monitor, state_.limit - state_.step});
 }
 
+// The device pauses between replays, which is much of a short iteration. So once a solve proves long,
+// several iterations are recorded as one.
+void Iteration::replay(int iterations) {
+  constexpr int several = 8;
+  if (!replay_several_ && iterations == Progress::max_batch && is_short_) {
+    const auto body = [&] {
+      for (int i = 0; i < several; ++i) iterate_();
+    };
+    replay_(2 * several);  // The device works on these while the recording is made.
+    iterations -= 2 * several;
+    replay_several_ = progress_.backend()->record(body, &progress_.data()->stop);
+  }
+  if (replay_several_) replay_several_(iterations / several);
+  replay_(replay_several_ ? iterations % several : iterations);
+}
+
 Pause Iteration::run(double target, int limit, const IterationOptions& options, SolveResult& result) {
   state_.stop = Stop::running, state_.limit = limit, state_.target = target / scale_;
   upload(state_, progress_.data(), *progress_.backend());
@@ -39,7 +56,7 @@ Pause Iteration::run(double target, int limit, const IterationOptions& options, 
   while (true) {
     const int first = state_.step;
     const double before = residual_;
-    replay_ ? replay_(batch_size(interval - result.iterations % interval)) : iterate_();
+    replay_ ? replay(batch_size(interval - result.iterations % interval)) : iterate_();
     state_ = progress_.get(0);
     for (int step = first; step < state_.step; ++step) {
       residual_ = state_.residuals[step % Progress::max_batch];

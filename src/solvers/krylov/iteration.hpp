@@ -26,11 +26,13 @@ class Iteration {
 
  private:
   [[nodiscard]] int batch_size(int until_monitor) const;
+  void replay(int iterations);
 
   Array<kernels::Progress> progress_;
   Count patience_;
+  bool is_short_;
   std::function<void()> iterate_;
-  Replay replay_;
+  Replay replay_, replay_several_;
   kernels::Progress state_{};
   double scale_ = 1, residual_ = 0, lowest_ = 0, rate_ = 0;
   int lowest_step_ = 0;

@@ -2,6 +2,7 @@
 #include "krylith/kernels/multigrid/aggregation.hpp"
 
 #include "krylith/base/storage/galerkin.hpp"
+#include "krylith/base/storage/layout_storage.hpp"
 #include "krylith/solvers/multigrid/coarsener.hpp"
 
 namespace krylith {
@@ -32,7 +33,7 @@ Blocks<T> identities_on(const Pattern& pattern, int size) {
 /// Roots three couplings apart take their neighbours, and then the nodes that are left join those.
 Numbering grow_aggregates(const Graph& graph) {
   const BackendPtr& backend = graph.pattern.backend();
-  Numbering aggregates = independent_set(graph, 2, knob("KDEP", 0));
+  Numbering aggregates = independent_set(graph, 2);
   const Array<Index> first_ring(graph.pattern.rows, backend);
   backend->run(first_ring.size(), JoinNeighbours{graph.view(), aggregates.numbers, first_ring});
   backend->run(first_ring.size(), JoinNeighbours{graph.view(), first_ring, aggregates.numbers});
@@ -60,7 +61,7 @@ Numbering match_pairs_of_pairs(const Graph& graph) {
   weights.backend()->run(weights.entries(), StrengthAsWeights{graph.strength, weights.values});
   const Numbering pairs = match_pairs(weights, graph.connected);
   const Blocks<float> p = identities_on<float>(pattern_of(pairs), 1);
-  const GalerkinPatterns galerkin(weights, p);
+  const GalerkinPatterns galerkin(p, weights, p);
   const Numbering second = match_pairs(galerkin.product(galerkin.restriction(p), weights, p), {});
   weights.backend()->run(weights.rows, Rename{second.numbers, pairs.numbers});
   return {pairs.numbers, second.count};
@@ -69,8 +70,8 @@ Numbering match_pairs_of_pairs(const Graph& graph) {
 template <class T>
 class Aggregation final : public Coarsener<T> {
  public:
-  Aggregation(const AmgOptions& options, Array<T> modes, int mode_count)
-      : options_(options), modes_(std::move(modes)), mode_count_(mode_count) {}
+  Aggregation(const AmgOptions& options, bool hermitian, Array<T> modes, int mode_count)
+      : options_(options), hermitian_(hermitian), modes_(std::move(modes)), mode_count_(mode_count) {}
 
   Count select(const Level<T>& level) override {
     const int size = level.a.height;
@@ -80,25 +81,50 @@ class Aggregation final : public Coarsener<T> {
     return Count{aggregates_.count} * (modes_.empty() ? size : mode_count_);
   }
 
-  Blocks<T> interpolate(const Level<T>& level, double radius) override {
+  Prolongators<T> interpolate(const Level<T>& level, double radius) override {
     const Blocks<T>& a = level.a;
     const Graph graph = *std::exchange(graph_, {});
-    const bool scalar = a.height == 1 && modes_.empty();
-    const Pattern pattern = pattern_of(std::exchange(aggregates_, {}));
-    Blocks<T> tentative = modes_.empty() ? identities_on<T>(pattern, a.height) : fit_modes(pattern, a.height);
-    if (options_.coarsening != Coarsening::smoothed_aggregation) return tentative;
-
-    const Blocks<T> p = a.times(tentative, graph.strength);
-    const auto omega =
-        static_cast<Real<T>>(knob("KOMEGA", 4.0 / 3) / (scalar ? std::min(radius, 2.0) : radius));
-    a.backend()->run(level.unknowns(),
-                     SmoothProlongator<T>{a.layout(), graph.strength, level.left, level.right, omega,
-                                          tentative.layout(), p.layout()});
-    // Truncation keeps row sums, which is only enough for the constant.
-    return scalar ? truncated(p, options_.max_interpolation) : p;
+    const Numbering aggregates = std::exchange(aggregates_, {});
+    const bool smoothed = options_.coarsening == Coarsening::smoothed_aggregation;
+    const bool constants = a.height == 1 && modes_.empty();
+    if (smoothed && constants && hermitian_) return {smooth_constants(level, graph, aggregates, radius)};
+    const Pattern pattern = pattern_of(aggregates);
+    const Blocks<T> tentative =
+        modes_.empty() ? identities_on<T>(pattern, a.height) : fit_modes(pattern, a.height);
+    if (!smoothed) return {tentative};
+    const Blocks<T> p =
+        constants ? smooth_constants(level, graph, aggregates, radius) : smooth(level, tentative, radius);
+    // Smoothing by A leans the way that suits P, and the opposite way to what a restriction needs.
+    return {p, hermitian_ ? std::nullopt : std::optional(tentative)};
   }
 
  private:
+  static Real<T> damping(double radius) { return 1.5 / radius; }
+
+  static Blocks<T> smooth(const Level<T>& level, const Blocks<T>& tentative, double radius) {
+    Blocks<T> p = level.a.times(tentative);
+    p.backend()->run(level.unknowns(), SmoothProlongator<T>{p.lanes(p.width), level.left, level.right,
+                                                            damping(radius), tentative.layout(), p.layout()});
+    return p;
+  }
+
+  Blocks<T> smooth_constants(const Level<T>& level, const Graph& graph, const Numbering& aggregates,
+                             double radius) const {
+    const BackendPtr& backend = level.a.backend();
+    const Index n = level.a.rows, capacity = SmoothConstants<T>::capacity;
+    const Index most =
+        options_.max_interpolation == 0 ? capacity : std::min(options_.max_interpolation, capacity);
+    const Array<Index> columns(Count{n} * most, backend);
+    const Array<T> weights(columns.size(), backend);
+    // Without its weak couplings the matrix is diagonally dominant, which bounds its radius by 2.
+    backend->run(n,
+                 SmoothConstants<T>{graph.view(), level.a.values, level.left, level.right, aggregates.numbers,
+                                    damping(std::min(radius, 2.0)), most, columns, weights});
+    const Csr<T> p =
+        extract_csr(EllLayout<T>{n, most, columns, weights}, n, aggregates.count, columns.size(), backend);
+    return {Pattern::trusted(n, p.cols, p.row_offsets, p.columns), 1, 1, p.values};
+  }
+
   Blocks<T> fit_modes(const Pattern& pattern, int size) {
     Blocks<T> tentative(pattern, size, mode_count_);
     const TransposedPattern members(pattern);
@@ -110,6 +136,7 @@ class Aggregation final : public Coarsener<T> {
   }
 
   AmgOptions options_;
+  bool hermitian_;
   Array<T> modes_;
   int mode_count_;
   std::optional<Graph> graph_;
@@ -119,12 +146,13 @@ class Aggregation final : public Coarsener<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Coarsener<T>> make_aggregation(const AmgOptions& options, Array<T> modes, int mode_count) {
-  return std::make_unique<Aggregation<T>>(options, std::move(modes), mode_count);
+std::unique_ptr<Coarsener<T>> make_aggregation(const AmgOptions& options, bool hermitian, Array<T> modes,
+                                               int mode_count) {
+  return std::make_unique<Aggregation<T>>(options, hermitian, std::move(modes), mode_count);
 }
 
 #define INSTANTIATE(T) \
-  template std::unique_ptr<Coarsener<T>> make_aggregation(const AmgOptions&, Array<T>, int);
+  template std::unique_ptr<Coarsener<T>> make_aggregation(const AmgOptions&, bool, Array<T>, int);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace krylith

@@ -10,6 +10,21 @@ using namespace kernels;
 
 namespace {
 
+/// Keeps the `most` largest entries of each row; zero keeps all.
+template <class T>
+Blocks<T> truncated(const Blocks<T>& p, int most) {
+  if (most == 0 || p.longest_row <= most) return p;
+  const BackendPtr& backend = p.backend();
+  const Array<Index> lengths(p.rows, backend);
+  backend->run(p.rows, TruncateLengths{p.view().offsets, most, lengths});
+  const auto [offsets, entries] = scan(lengths, p.entries());
+  const Array<Index> columns(entries, backend);
+  const Array<T> values(entries, backend);
+  backend->run(p.rows,
+               CopyEntries<Truncated<T>>{{p.to_csr().layout(), most}, view(offsets), columns, values});
+  return {Pattern::trusted(p.rows, p.cols, offsets, columns), 1, 1, values};
+}
+
 template <class T>
 class Classical final : public Coarsener<T> {
  public:
@@ -23,11 +38,11 @@ class Classical final : public Coarsener<T> {
     }
     graph_ = strong_couplings(level, *options_.strength_threshold, true, fields_);
     // The interpolation reaches two couplings far, so it serves the aggressive set too.
-    coarse_ = independent_set(*graph_, depth_++ < options_.aggressive_levels ? 2 : 1, knob("KDEP", 1));
+    coarse_ = independent_set(*graph_, depth_++ < *options_.aggressive_levels ? 2 : 1);
     return coarse_.count;
   }
 
-  Blocks<T> interpolate(const Level<T>& level, double /*radius*/) override {
+  Prolongators<T> interpolate(const Level<T>& level, double /*radius*/) override {
     const Blocks<T>& a = level.a;
     const BackendPtr& backend = a.backend();
     const Graph graph = *std::exchange(graph_, {});
@@ -44,7 +59,7 @@ class Classical final : public Coarsener<T> {
       backend->run(a.rows,
                    AssignFields{.coarse = coarse.numbers, .fine_fields = fine_fields, .fields = fields_});
     }
-    return truncated(shares.times(Blocks<T>(direct), mask), options_.max_interpolation);
+    return {truncated(shares.times(Blocks<T>(direct), mask), options_.max_interpolation)};
   }
 
  private:

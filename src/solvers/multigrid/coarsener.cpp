@@ -7,12 +7,26 @@ namespace krylith {
 using namespace kernels;
 
 template <class T>
-Graph strong_couplings(const Level<T>& level, double threshold, bool filtered, const Array<Index>& fields) {
+Graph strong_couplings(const Level<T>& level, float threshold, bool by_sign, const Array<Index>& fields) {
   const Blocks<T>& a = level.a;
   Graph graph{a, {a.entries(), a.backend()}, {a.rows, a.backend()}};
-  a.backend()->run(
-      a.rows, FindStrength<T>{a.layout(), level.left, level.right, fields, static_cast<Real<T>>(threshold),
-                              filtered, (int)knob("KMODE", 0), graph.strength, graph.connected});
+  const BackendPtr& backend = a.backend();
+  if (a.height == 1) {
+    backend->run(a.rows, FindStrength<T>{{a.view(), a.values},
+                                         level.left,
+                                         level.right,
+                                         fields,
+                                         threshold,
+                                         by_sign,
+                                         graph.strength,
+                                         graph.connected});
+  } else {
+    const Array<float> sizes(a.entries(), backend);
+    backend->run(a.rows, MeasureBlocks<T>{a.lanes(3), a.layout(), level.right, sizes});
+    backend->run(a.rows,
+                 FindStrength<float>{
+                     {a.view(), sizes}, {}, {}, {}, threshold, false, graph.strength, graph.connected});
+  }
   return graph;
 }
 
@@ -22,11 +36,11 @@ Numbering number_flagged(const Array<Index>& flags) {
   return {flags, static_cast<Index>(count)};
 }
 
-Numbering independent_set(const Graph& graph, int distance, bool by_dependants) {
+Numbering independent_set(const Graph& graph, int distance) {
   const BackendPtr& backend = graph.pattern.backend();
   const Index n = graph.pattern.rows;
   const Array<Index> counts = zeros<Index>(n, backend);
-  if (by_dependants) backend->run(graph.pattern.entries(), CountDependants{graph.view(), counts});
+  backend->run(graph.pattern.entries(), CountDependants{graph.view(), counts});
   const Array<std::uint32_t> keys(n, backend), spread(n, backend);
   backend->run(n, DrawKeys{graph.connected, counts, keys, spread});
   const Array<Count> undecided(1, backend);
@@ -42,23 +56,7 @@ Numbering independent_set(const Graph& graph, int distance, bool by_dependants) 
   return number_flagged(counts);
 }
 
-template <class T>
-Blocks<T> truncated(const Blocks<T>& p, int most) {
-  if (most == 0 || p.longest_row <= most) return p;
-  const BackendPtr& backend = p.backend();
-  const Array<Index> lengths(p.rows, backend);
-  backend->run(p.rows, TruncateLengths{p.view().offsets, most, lengths});
-  const auto [offsets, entries] = scan(lengths, p.entries());
-  const Array<Index> columns(entries, backend);
-  const Array<T> values(entries, backend);
-  backend->run(p.rows,
-               CopyEntries<Truncated<T>>{{p.to_csr().layout(), most}, view(offsets), columns, values});
-  return {Pattern::trusted(p.rows, p.cols, offsets, columns), 1, 1, values};
-}
-
-#define INSTANTIATE(T)                                                                 \
-  template Graph strong_couplings(const Level<T>&, double, bool, const Array<Index>&); \
-  template Blocks<T> truncated(const Blocks<T>&, int);
+#define INSTANTIATE(T) template Graph strong_couplings(const Level<T>&, float, bool, const Array<Index>&);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace krylith

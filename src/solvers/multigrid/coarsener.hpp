@@ -26,18 +26,19 @@ struct Numbering {
 
 /// See kernels::FindStrength.
 template <class T>
-Graph strong_couplings(const Level<T>& level, double threshold, bool filtered,
-                       const Array<Index>& fields = {});
+Graph strong_couplings(const Level<T>& level, float threshold, bool by_sign, const Array<Index>& fields = {});
 
 /// Numbers the flagged nodes, in place.
 Numbering number_flagged(const Array<Index>& flags);
 /// A maximal set of connected nodes that are more than `distance` (1 or 2) couplings apart.
-/// With `by_dependants`, nodes that many depend on come first, as in PMIS.
-Numbering independent_set(const Graph& graph, int distance, bool by_dependants);
+/// Nodes that many depend on come first, as in PMIS.
+Numbering independent_set(const Graph& graph, int distance);
 
-/// Keeps the `most` largest entries of each row of a scalar prolongator; zero keeps all.
 template <class T>
-Blocks<T> truncated(const Blocks<T>& p, int most);
+struct Prolongators {
+  Blocks<T> p;
+  std::optional<Blocks<T>> for_restriction = {};  ///< The restriction's conjugate transpose, if that is not p
+};
 
 /// One object serves all levels, in order, and carries down what it needs of each.
 template <class T>
@@ -48,12 +49,13 @@ class Coarsener {
   /// Chooses the coarse unknowns, and says how many there are.
   virtual Count select(const Level<T>& level) = 0;
   /// The prolongator from them, given the spectral radius of the level's scaled matrix.
-  virtual Blocks<T> interpolate(const Level<T>& level, double radius) = 0;
+  virtual Prolongators<T> interpolate(const Level<T>& level, double radius) = 0;
 };
 
 /// `modes` has `mode_count` near-null vectors, stored by rows; none stands for the constants.
 template <class T>
-std::unique_ptr<Coarsener<T>> make_aggregation(const AmgOptions& options, Array<T> modes, int mode_count);
+std::unique_ptr<Coarsener<T>> make_aggregation(const AmgOptions& options, bool hermitian, Array<T> modes,
+                                               int mode_count);
 template <class T>
 std::unique_ptr<Coarsener<T>> make_classical(const AmgOptions& options);
 

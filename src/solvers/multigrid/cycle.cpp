@@ -22,17 +22,16 @@ template <class P, class T>
 CheckedCsr<P> rescaled(Side<T> left, const Blocks<T>& a, Side<T> right) {
   const CheckedCsr<T> csr = a.to_csr();
   const Array<P> values(csr.entries(), a.backend());
-  a.backend()->run(csr.rows, Rescale<T, P>{csr.layout(), left.scales, right.scales, left.inverted,
-                                           right.inverted, values});
+  a.backend()->run(csr.rows, Rescale<T, P>{csr.lanes(), csr.layout(), left.scales, right.scales,
+                                           left.inverted, right.inverted, values});
   return {csr, values};
 }
 
 /// A private layout takes a few waits for a device to build, which a small level never earns back.
 template <class P>
 StoragePtr<P> layout_for_cycle(const CheckedCsr<P>& a) {
-  return a.entries() >= (a.backend()->is_host() ? knob("KHL", 1 << 14) : knob("KGL", 1 << 21))
-             ? make_fast_layout(a)
-             : make_csr_storage(a);
+  return a.entries() >= (a.backend()->is_host() ? 1 << 16 : 1 << 21) ? make_fast_layout(a)
+                                                                                  : make_csr_storage(a);
 }
 
 template <class T>
@@ -62,18 +61,18 @@ class Inverse {
 template <class T, class P>
 class CycleIn final : public CycleLevels<T> {
  public:
-  CycleIn(const AmgOptions& options, typename AmgHints<T>::SmootherFactory smoother)
-      : smoother_(options.smoother), make_smoother_(std::move(smoother)) {}
+  CycleIn(const AmgOptions& options, bool hermitian, typename AmgHints<T>::SmootherFactory smoother)
+      : smoother_(options.smoother),
+        make_smoother_(std::move(smoother)),
+        cycle_(options.cycle),
+        hermitian_(hermitian) {}
 
-  double add_level(const Level<T>& level) override {
+  double add_level(const Level<T>& level, bool cautious) override {
     const CheckedCsr<P> scaled = rescaled<P, T>({level.left}, level.a, {level.right});
     Stage& stage = add_stage(level);
     stage.a = layout_for_cycle(scaled);
-    if (stages_.size() == 1) hermitian_ = seems_hermitian(*stage.a, scaled.rows, backend_);
-    if (smoother_.kind == Smoother::automatic)
-      smoother_.kind = hermitian_ ? Smoother::chebyshev : Smoother::jacobi;
-    const double radius = spectral_radius(level, *stage.a, hermitian_);
-    if (getenv("KV")) printf("radius %g of %g\n", radius, level.radius);
+    const double radius =
+        cautious ? std::max(level.radius, 1.0) : spectral_radius(level, *stage.a, hermitian_);
     stage.smoother = make_smoother(scaled, stage.a, radius);
     return radius;
   }
@@ -89,17 +88,20 @@ class CycleIn final : public CycleLevels<T> {
     inverse_.emplace(rescaled<T, T>({level.left}, level.a, {level.right}));
   }
 
-  [[nodiscard]] bool is_hermitian() const override { return hermitian_; }
-
   Prepared<T> finish(AmgSummary& summary) override {
-    cycle_ = summary.options.cycle;
-    if (smoother_.kind != Smoother::automatic) summary.options.smoother = smoother_;
-    summary.levels = {};
     summary.bytes =
         right_.bytes() * (left_.data() == right_.data() ? 1 : 2) + (inverse_ ? inverse_->bytes() : 0);
     Prepared<T> traits{.recordable = true, .varies = cycle_ == Cycle::f || cycle_ == Cycle::k};
+    // A K-cycle doubles only the visits that cost less than the finest level, as in Notay's AGMG. On a
+    // device, a small level costs its launches.
+    const Count least_cost = backend_->is_host() ? 0 : 1 << 21,
+                budget = std::max(stages_[0].entries, 4 * least_cost);
+    Count visits = 1;
     for (Stage& stage : stages_) {
-      const bool revisited = cycle_ != Cycle::v && stage.p && &stage != stages_.data();
+      const bool affordable =
+          cycle_ != Cycle::k || 2 * visits * std::max(stage.entries, least_cost) <= budget;
+      const bool revisited = cycle_ != Cycle::v && stage.p && &stage != stages_.data() && affordable;
+      if (revisited && cycle_ == Cycle::k) visits *= 2;
       stage.vectors.resize(revisited ? 7 : 3);
       for (Array<P>& vector : stage.vectors) vector = {stage.rows, backend_}, summary.bytes += vector.bytes();
       if (revisited) stage.weights = {2, backend_};
@@ -150,10 +152,8 @@ class CycleIn final : public CycleLevels<T> {
         return make_correction(a, m, smoother_.sweeps);
       }
     }
-    SmootherOptions o = smoother_;
-    if (stages_.size() > 1) o.sweeps = knob("KCSWEEPS", o.sweeps);
     return smoother_.kind == Smoother::gauss_seidel ? make_gauss_seidel(scaled, smoother_.sweeps)
-                                                    : make_polynomial(a, o, radius);
+                                                    : make_polynomial(a, smoother_, radius);
   }
 
   /// One visit to a level. The answer is in its vector `work` or `spare`.
@@ -178,7 +178,7 @@ class CycleIn final : public CycleLevels<T> {
     const Stage& stage = stages_[l];
     const auto& v = stage.vectors;
     P* x = cycle(l, v[rhs].data(), kind);
-    if (kind == Cycle::v || !stage.p) return x;
+    if (kind == Cycle::v || v.size() <= first) return x;
     backend_->run(stage.rows, Axpby<P>{Real<P>{1}, x, {}, v[first]});
     if (kind != Cycle::k) {
       stage.a->multiply(x, {.y = v[second_rhs], .alpha = Real<P>{-1}, .b = v[rhs]});
@@ -205,8 +205,8 @@ class CycleIn final : public CycleLevels<T> {
 
   SmootherOptions smoother_;
   typename AmgHints<T>::SmootherFactory make_smoother_;
-  Cycle cycle_ = Cycle::v;
-  bool hermitian_ = true;
+  Cycle cycle_;
+  bool hermitian_;
   BackendPtr backend_;
   Array<T> left_, right_;
   int typical_exponent_ = 0;
@@ -217,14 +217,15 @@ class CycleIn final : public CycleLevels<T> {
 }  // namespace
 
 template <class T>
-std::shared_ptr<CycleLevels<T>> make_cycle(const AmgOptions& options,
+std::shared_ptr<CycleLevels<T>> make_cycle(const AmgOptions& options, bool hermitian,
                                            const typename AmgHints<T>::SmootherFactory& smoother) {
-  if (options.reduced_precision) return std::make_shared<CycleIn<T, Reduced<T>>>(options, smoother);
-  return std::make_shared<CycleIn<T, T>>(options, smoother);
+  if (options.reduced_precision)
+    return std::make_shared<CycleIn<T, Reduced<T>>>(options, hermitian, smoother);
+  return std::make_shared<CycleIn<T, T>>(options, hermitian, smoother);
 }
 
-#define INSTANTIATE(T)                                                      \
-  template std::shared_ptr<CycleLevels<T>> make_cycle<T>(const AmgOptions&, \
+#define INSTANTIATE(T)                                                            \
+  template std::shared_ptr<CycleLevels<T>> make_cycle<T>(const AmgOptions&, bool, \
                                                          const AmgHints<T>::SmootherFactory&);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 

@@ -12,23 +12,23 @@ class CycleLevels {
  public:
   virtual ~CycleLevels() = default;
 
-  /// Adds a level that is smoothed, and returns the spectral radius of its scaled matrix.
-  virtual double add_level(const Level<T>& level) = 0;
+  /// Adds a level that is smoothed, and returns the spectral radius of its scaled matrix: an estimate, or
+  /// if `cautious`, a bound.
+  virtual double add_level(const Level<T>& level, bool cautious) = 0;
   virtual void add_transfers(const Level<T>& fine, const Blocks<T>& p, const Blocks<T>& r,
                              const Level<T>& coarse) = 0;
   /// Adds a last level that is solved directly.
   virtual void add_inverse(const Level<T>& level) = 0;
 
-  /// Whether the finest level is. Known once that has been added.
-  [[nodiscard]] virtual bool is_hermitian() const = 0;
-  /// Ends the building, with options that leave nothing automatic, and fills in the levels and the bytes.
+  /// Ends the building, and fills in the levels and the bytes.
   virtual Prepared<T> finish(AmgSummary& summary) = 0;
   /// One cycle from zero on `size` times x, with the result divided by it again.
   virtual void multiply(const T* x, const kernels::Epilogue<T>& out, double size) const = 0;
 };
 
+/// The options leave nothing automatic.
 template <class T>
-std::shared_ptr<CycleLevels<T>> make_cycle(const AmgOptions& options,
+std::shared_ptr<CycleLevels<T>> make_cycle(const AmgOptions& options, bool hermitian,
                                            const typename AmgHints<T>::SmootherFactory& smoother);
 
 }  // namespace krylith

@@ -17,7 +17,7 @@ void require_within(std::string_view name, double value, double least, double mo
 void check(const AmgOptions& options) {
   require_within("sweeps", options.smoother.sweeps, 1, 16);
   require_within("strength_threshold", options.strength_threshold.value_or(0), 0, 1);
-  require_within("aggressive_levels", options.aggressive_levels, 0, 100);
+  require_within("aggressive_levels", options.aggressive_levels.value_or(0), 0, 100);
   require_within("max_interpolation", options.max_interpolation, 0, 100);
   require_within("block_size", options.block_size, 0, kernels::max_block_size);
   require_within("coarsest_rows", options.coarsest_rows, 0, max_coarsest_rows);
@@ -33,19 +33,18 @@ class Hierarchy<T>::Setup {
   Setup(const Hierarchy& owner, const CheckedCsr<T>& a, bool saving, const Saved* reused)
       : owner_(owner), backend_(a.backend()), saving_(saving), reused_(reused), finest_entries_(a.entries()) {
     options_ = reused ? owner.built_.summary.options : owner.options_;
-    if (!reused) choose_options(a);
-    options_.reduced_precision = owner.options_.reduced_precision;
-    const int size = options_.coarsening == Coarsening::classical || !owner.prolongators_.empty()
-                         ? 1
-                         : options_.block_size;
-    saved = {reused ? reused->nodes : a.blocks(size)};
-    built.cycle = make_cycle<T>(options_, owner.smoother_);
-    Level<T> level(Blocks<T>(a, saved->nodes, size), by_row_norm());
-    if (!std::isfinite(level.radius) || !std::isfinite(norm(level.right)))
-      static_cast<void>(a.row_weights());  // It names the entry.
-    for (std::size_t depth = 0; descend(level, depth); ++depth) {
-    }
-    settle_options();
+    if (!reused) choose_sizes(a);
+    Level<T> level = finest_level(a);
+    const bool hermitian = level.is_hermitian(a);
+    if (!reused) choose_methods(hermitian);
+    if (level.a.height != node_size()) level = finest_level(a);
+    // Beyond this, single precision loses the row sums of the stiff regions, and with them their smooth
+    // modes.
+    options_.reduced_precision = owner.options_.reduced_precision && level.contrast < 1e8;
+    divides_rows_ = !hermitian && level.has_scaled_rows(a);
+    saved = {level.a};
+    built.cycle = make_cycle<T>(options_, hermitian, owner.smoother_);
+    for (std::size_t depth = 0; descend(level, depth);) ++depth;
     built.traits = built.cycle->finish(built.summary);
     lap(seconds_.cycle);
   }
@@ -54,23 +53,43 @@ class Hierarchy<T>::Setup {
   std::optional<Saved> saved;
 
  private:
-  void choose_options(const CheckedCsr<T>& a) {
+  void choose_sizes(const CheckedCsr<T>& a) {
     if (options_.block_size == 0) {
       const int found = a.best_block_size(6, sizeof(T), sizeof(Index));
       options_.block_size = a.rows % found == 0 ? found : 1;
     }
     if (a.rows % options_.block_size != 0)
       fail("block_size is {}, which does not divide the {} rows", options_.block_size, a.rows);
-    if (options_.coarsest_rows == 0)
-      options_.coarsest_rows = backend_->is_host() ? knob("KCOARSE", 100) : knob("KCOARSE", 300);
-    if (options_.coarsening == Coarsening::automatic) options_.coarsening = Coarsening::smoothed_aggregation;
+    if (options_.coarsest_rows == 0) options_.coarsest_rows = backend_->is_host() ? 100 : 300;
   }
 
-  void settle_options() {
+  void choose_methods(bool hermitian) {
+    const bool given = !owner_.prolongators_.empty(), has_modes = owner_.mode_count_ > 0;
+    if (options_.coarsening == Coarsening::automatic) {
+      // Smoothed aggregates lose the direction of a flow, and their coarse matrices turn unstable.
+      options_.coarsening = hermitian   ? Coarsening::smoothed_aggregation
+                            : has_modes ? Coarsening::aggregation
+                                        : Coarsening::classical;
+    }
     const bool unsmoothed =
         options_.coarsening == Coarsening::aggregation || options_.coarsening == Coarsening::pairwise;
-    if (options_.cycle == Cycle::automatic)
-      options_.cycle = unsmoothed && owner_.prolongators_.empty() ? Cycle::k : Cycle::v;
+    if (options_.cycle == Cycle::automatic) options_.cycle = unsmoothed && !given ? Cycle::k : Cycle::v;
+    if (options_.smoother.kind == Smoother::automatic)
+      options_.smoother.kind = hermitian ? Smoother::chebyshev : Smoother::jacobi;
+    if (!options_.strength_threshold)
+      options_.strength_threshold = !hermitian ? 0.4 : node_size() > 1 ? 0.1 : 0.2;
+    if (!options_.aggressive_levels) options_.aggressive_levels = hermitian ? 0 : options_.max_levels;
+    hermitian_ = hermitian;
+  }
+
+  [[nodiscard]] int node_size() const {
+    return options_.coarsening == Coarsening::classical || !owner_.prolongators_.empty()
+               ? 1
+               : options_.block_size;
+  }
+
+  [[nodiscard]] Level<T> finest_level(const CheckedCsr<T>& a) const {
+    return {Blocks<T>(a, reused_ ? reused_->nodes : a.blocks(node_size()), node_size()), by_row_norm()};
   }
 
   [[nodiscard]] bool by_row_norm() const { return options_.smoother.kind == Smoother::l1_jacobi; }
@@ -83,61 +102,70 @@ class Hierarchy<T>::Setup {
   /// Adds the level to the cycle, and replaces it by the next. False if it is the last.
   bool descend(Level<T>& level, std::size_t depth) {
     const std::size_t given = reused_ ? reused_->transfers.size() : owner_.prolongators_.size();
-    const bool is_fixed = reused_ || given > 0;
+
     if (level.unknowns() <= options_.coarsest_rows && depth >= given)
       return built.cycle->add_inverse(level), false;
-    const double radius = built.cycle->add_level(level);
+    const double radius = built.cycle->add_level(level, owner_.cautious_);
     lap(seconds_.cycle);
     if (std::cmp_equal(depth + 1, options_.max_levels) || (reused_ && depth == given)) return false;
 
     std::optional<Transfer> made;
     if (!reused_) {
-      const std::optional<Blocks<T>> p = is_fixed && depth < given ? supplied(depth) : coarsen(level, radius);
+      const std::optional<Prolongators<T>> p = depth < given ? supplied(depth) : coarsen(level, radius);
       lap(seconds_.interpolation);
       if (!p) return false;
-      GalerkinPatterns patterns(level.a, *p);
-      made = {patterns, *p, patterns.restriction(*p)};
+      const Blocks<T>& test_space = p->for_restriction ? *p->for_restriction : p->p;
+      GalerkinPatterns patterns(test_space, level.a, p->p);
+      if (patterns.coarse.entries() * p->p.width * p->p.width > fill_limit()) return false;
+      made = {patterns, p->p, patterns.restriction(test_space)};
       made->patterns.r.sources = {};
+      // The restriction sums equations, which is only sound if they are of one scale.
+      if (depth == 0 && divides_rows_) level.divide_columns_by_diagonal(made->r);
     }
     const Transfer& transfer = reused_ ? reused_->transfers[depth] : *made;
     Blocks<T> coarse_matrix = transfer.patterns.product(transfer.r, level.a, transfer.p);
     lap(seconds_.galerkin);
     if (saving_) saved->transfers.push_back(transfer);
+    if (made) made->patterns.ap.columns = {};
     Level<T> coarse = level.next(std::move(coarse_matrix), transfer.r, by_row_norm());
     built.cycle->add_transfers(level, transfer.p, transfer.r, coarse);
     level = std::move(coarse);
     return true;
   }
 
-  [[nodiscard]] Blocks<T> supplied(std::size_t depth) const {
-    return Blocks<T>(CheckedCsr<T>(
-        owner_.prolongators_[depth].template map<T>([&](const auto& array) { return array.on(backend_); })));
+  /// On a mesh, no level or product has much more than twice the entries of the first. On a graph with no
+  /// locality, they have many times more.
+  [[nodiscard]] double fill_limit() const { return std::max(3.0 * finest_entries_, 1e5); }
+
+  [[nodiscard]] Prolongators<T> supplied(std::size_t depth) const {
+    return {Blocks<T>(CheckedCsr<T>(
+        owner_.prolongators_[depth].template map<T>([&](const auto& array) { return array.on(backend_); })))};
   }
 
   /// Nothing, if the level will not shrink, or if the next would fill in.
-  std::optional<Blocks<T>> coarsen(const Level<T>& level, double radius) {
+  std::optional<Prolongators<T>> coarsen(const Level<T>& level, double radius) {
     if (!coarsener_) {
       const bool classical = options_.coarsening == Coarsening::classical;
-      if (!options_.strength_threshold) options_.strength_threshold = classical ? 0.25 : 0.25;
+
       AmgOptions options = options_;
       if (!owner_.prolongators_.empty()) options.block_size = 1;
       coarsener_ = classical ? make_classical<T>(options)
-                             : make_aggregation<T>(options, owner_.modes_.on(backend_), owner_.mode_count_);
+                             : make_aggregation<T>(options, hermitian_, owner_.modes_.on(backend_),
+                                                   owner_.mode_count_);
     }
     const Count coarse_unknowns = coarsener_->select(level);
     lap(seconds_.coarsening);
     if (coarse_unknowns == 0 || coarse_unknowns > 0.8 * level.unknowns()) return {};
-    Blocks<T> p = coarsener_->interpolate(level, radius);
-    // On a mesh, A P has fewer entries than twice A's. On a graph with no locality, it has many times more.
-    const double most = 3.0 * finest_entries_ / (p.height * p.width),
-                 bound = static_cast<double>(level.a.entries()) * p.longest_row;
-    if (bound > most && bound > 1e6 && estimate_product_entries(level.a, p) > most) return {};
-    return p;
+    Prolongators<T> made = coarsener_->interpolate(level, radius);
+    const double most = fill_limit() / (made.p.height * made.p.width),
+                 bound = static_cast<double>(level.a.entries()) * made.p.longest_row;
+    if (bound > most && bound > 1e7 && estimate_product_entries(level.a, made.p) > most) return {};
+    return made;
   }
 
   const Hierarchy& owner_;
   BackendPtr backend_;
-  bool saving_;
+  bool saving_, hermitian_ = true, divides_rows_ = false;
   const Saved* reused_;
   Count finest_entries_;
   AmgOptions& options_ = built.summary.options;
@@ -201,6 +229,7 @@ void Hierarchy<T>::build(const LocalMatrix<T>& a, bool saving, const Saved* reus
   Setup setup(*this, csr, saving, reused);
   built_ = std::move(setup.built);
   built_.traits.version = ++builds_;
+  if (built_.summary.levels.size() > 1) built_.traits.iterations = 25;
   built_.traits.faster = [cycle = built_.cycle](const T* x, const kernels::Epilogue<T>& out) {
     cycle->multiply(x, out, 1);
   };
@@ -225,7 +254,9 @@ void Hierarchy<T>::update(const LocalMatrix<T>& a) {
 
 template <class T>
 bool Hierarchy<T>::promote() {
-  if (sizeof(Real<T>) == sizeof(float) || !options_.reduced_precision) return false;
+  if (cautious_) return false;
+  // Full precision comes first, since it costs less convergence than a bound on the spectrum does.
+  cautious_ = sizeof(Real<T>) == sizeof(float) || !built().summary.options.reduced_precision;
   options_.reduced_precision = false, matrix_version_ = 0;
   return true;
 }

@@ -22,7 +22,7 @@ class Hierarchy {
   /// Sets up first if the matrix has changed.
   const Built& built();
   void update(const LocalMatrix<T>& a);
-  /// Goes to full precision, if it is not there yet.
+  /// Goes to full precision, and then to smoothers that cannot diverge. False once it has both.
   bool promote();
   [[nodiscard]] const LocalMatrix<T>& matrix() const { return *a_; }
 
@@ -48,6 +48,7 @@ class Hierarchy {
   std::vector<Csr<T>> prolongators_;
   typename AmgHints<T>::SmootherFactory smoother_;
 
+  bool cautious_ = false;
   std::uint64_t matrix_version_ = 0, builds_ = 0;
   std::optional<Pattern> pattern_;  ///< Of the matrix that was last set up
   std::optional<Saved> saved_;

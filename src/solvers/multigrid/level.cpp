@@ -15,8 +15,11 @@ Level<T>::Level(Blocks<T> matrix, bool by_row_norm, const Array<Real<T>>& noise)
   const ScaleSurvey survey =
       reduce(a.backend(), unknowns(), FindScales<T>{a.layout(), by_row_norm, noise, left, right, radii});
   radius = survey.radius;
-  typical_exponent = survey.exponents / std::max<Count>(survey.unknowns, 1);
-  if (survey.unlike_scales == 0) left = right;
+  typical_exponent = survey.counts[survey.exponents] / std::max<Count>(survey.counts[survey.unknowns], 1);
+  contrast = squared_magnitude(survey.largest.value * survey.inverse.value);
+  if (survey.counts[survey.unlike_scales] == 0) left = right;
+  if (survey.counts[survey.not_finite] > 0 && noise.empty())
+    static_cast<void>(a.to_csr().row_weights());  // It names the entry.
 }
 
 template <class T>
@@ -24,6 +27,28 @@ Level<T> Level<T>::next(Blocks<T> matrix, const Blocks<T>& restriction, bool by_
   const Array<Real<T>> noise(matrix.rows * matrix.height, a.backend());
   a.backend()->run(noise.size(), BoundNoise<T>{restriction.layout(), right, noise});
   return {std::move(matrix), by_row_norm, noise};
+}
+
+template <class T>
+bool Level<T>::is_hermitian(const CheckedCsr<T>& scalars) const {
+  const auto sums = reduce(a.backend(), scalars.rows, SketchAsymmetry<T>{scalars.layout(), right});
+  return std::abs(sums[0]) <= 1000 * epsilon<T> * std::sqrt(sums[1]);
+}
+
+template <class T>
+bool Level<T>::has_scaled_rows(const CheckedCsr<T>& scalars) const {
+  const Count samples = std::min(scalars.rows, 1024);
+  const auto orders = reduce(a.backend(), samples, SampleImbalance<T>{scalars.layout(), right, samples});
+  return orders[0] > 2 * orders[1] + samples;
+}
+
+template <class T>
+void Level<T>::divide_columns_by_diagonal(const Blocks<T>& matrix) const {
+  const CheckedCsr<T> csr = matrix.to_csr();
+  for (const Array<T>& scales : {left, right}) {
+    a.backend()->run(csr.rows,
+                     Rescale<T, T>{csr.lanes(), csr.layout(), {}, scales, false, false, matrix.values});
+  }
 }
 
 #define INSTANTIATE(T) template struct Level<T>;

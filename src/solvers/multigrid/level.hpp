@@ -5,11 +5,6 @@
 
 namespace krylith {
 
-inline double knob(const char* name, double otherwise) {
-  const char* v = getenv(name);
-  return v ? atof(v) : otherwise;
-}
-
 template <class T>
 struct Level {
   /// A coarse level comes with the noise in its diagonal. See kernels::FindScales.
@@ -19,9 +14,15 @@ struct Level {
   Array<T> left, right;  ///< The diagonal scales that give `a` a unit diagonal
   Array<Real<T>> radii;  ///< Gershgorin's, of the scaled rows
   double radius;         ///< The largest of them
+  double contrast;       ///< The largest diagonal entry over the smallest, among rows that are coupled
   int typical_exponent;  ///< Of the scales
 
   [[nodiscard]] Index unknowns() const { return a.rows * a.height; }
+  /// Up to rounding. Here and below, `scalars` is `a` in CSR.
+  [[nodiscard]] bool is_hermitian(const CheckedCsr<T>& scalars) const;
+  /// Whether the rows seem to have been multiplied by unrelated factors.
+  [[nodiscard]] bool has_scaled_rows(const CheckedCsr<T>& scalars) const;
+  void divide_columns_by_diagonal(const Blocks<T>& matrix) const;
   /// The level below this one, given its matrix and the restriction to it.
   [[nodiscard]] Level next(Blocks<T> matrix, const Blocks<T>& restriction, bool by_row_norm) const;
 };

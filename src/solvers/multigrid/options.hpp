@@ -8,7 +8,7 @@
 namespace krylith {
 
 enum class Coarsening {
-  automatic,
+  automatic,  ///< Smoothed aggregation for a Hermitian matrix, else classical
   smoothed_aggregation,
   aggregation,  ///< The same aggregates, unsmoothed
   pairwise,     ///< Pairs of pairs along the strongest couplings, unsmoothed
@@ -35,9 +35,10 @@ struct AmgOptions {
   SmootherOptions smoother = {};
   /// A coupling is strong if it is at least this share of the strongest in its row.
   std::optional<double> strength_threshold = {};
-  int aggressive_levels =
-      0;  ///< Classical levels, from the first, whose coarse nodes are three couplings apart
-  int max_interpolation = 4;  ///< The most entries in a row of a scalar prolongator. Zero keeps all.
+  /// Classical levels, from the first, whose coarse nodes are three couplings apart. By default none, or
+  /// all for a matrix that is not Hermitian.
+  std::optional<int> aggressive_levels = {};
+  int max_interpolation = 4;  ///< The most entries in a row of a scalar prolongator. Zero sets no limit.
   int block_size = 0;         ///< Unknowns at each node. Zero finds it from the pattern.
   int coarsest_rows = 0;      ///< A level this small is solved directly. Zero suits the backend.
   int max_levels = 25;

@@ -4,7 +4,6 @@
 
 #include "krylith/base/storage/blocks.hpp"
 #include "krylith/kernels/multigrid/smoothing.hpp"
-#include "krylith/solvers/multigrid/level.hpp"
 
 namespace krylith {
 
@@ -116,7 +115,7 @@ template <class P>
 RelaxationPtr<P> make_polynomial(StoragePtr<P> a, const SmootherOptions& options, double radius) {
   // Chebyshev's polynomial is smallest on the part of the spectrum that the coarse level does not cover.
   const int degree = options.sweeps;
-  const double lowest = radius / knob("KRATIO", 2 + 2 * degree * degree);
+  const double lowest = radius / (2 + 2 * degree * degree);
   std::vector<Real<P>> weights;
   for (int k = 0; k < degree; ++k) {
     // Roots from the two ends in turn, so that no partial product grows large.
@@ -124,7 +123,7 @@ RelaxationPtr<P> make_polynomial(StoragePtr<P> a, const SmootherOptions& options
     const double chebyshev =
         2 / (radius + lowest + (radius - lowest) * std::cos(std::numbers::pi * (root + 0.5) / degree));
     weights.push_back(options.kind == Smoother::chebyshev ? chebyshev
-                      : options.kind == Smoother::jacobi  ? knob("KJAC", 4.0 / 3) / radius
+                      : options.kind == Smoother::jacobi  ? 1.5 / radius
                                                           : 1);
   }
   return std::make_unique<Polynomial<P>>(std::move(a), std::move(weights));

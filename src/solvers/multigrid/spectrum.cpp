@@ -25,28 +25,19 @@ double largest_eigenvalue(const std::vector<double>& diagonal, const std::vector
 
 }  // namespace
 
-template <class P>
-bool seems_hermitian(const Storage<P>& a, Index n, const BackendPtr& backend) {
-  const Array<P> u(n, backend), v(n, backend), product(n, backend), dots(4, backend);
-  backend->run(n, RandomStart<P, P>{.seed = 1, .v = u});
-  backend->run(n, RandomStart<P, P>{.seed = 2, .v = v});
-  a.multiply(v.data(), {.y = product, .dot_with = u, .dots = dots});
-  a.multiply(u.data(), {.y = product, .dot_with = v, .dots = dots.data() + 2});
-  const std::vector<P> sums = dots.to_vector();
-  return std::abs(std::complex<double>(sums[0]) - std::conj(std::complex<double>(sums[2]))) <=
-         1e-4 * std::sqrt(std::abs(sums[1]));
-}
-
 template <class T, class P>
 double spectral_radius(const Level<T>& level, const Storage<P>& a, bool hermitian) {
-  const int steps = knob("KLANCZOS", 8);
+  // An eigenvector on a few rows starts with a weight of 1 / n. Each step multiplies that by about six, if
+  // its eigenvalue is far enough above the rest to upset a smoother.
+  const int steps = std::max(8, 3 * std::ilogb(level.unknowns()) / 5 + 1);
   if (!(level.radius > 0)) return 1;
+  if (!hermitian && level.radius <= 2.01) return level.radius;
   const BackendPtr& backend = level.a.backend();
   const Index n = level.unknowns();
   Array<P> v(n, backend), previous = zeros<P>(n, backend);
   const Array<P> product(n, backend);
   const Array<LanczosScalars<P>> scalars(steps + 1, backend);
-  backend->run(n, RandomStart<T, P>{level.radii, static_cast<Real<T>>(level.radius), 0, v});
+  backend->run(n, RandomStart<T, P>{level.radii, static_cast<Real<T>>(level.radius), v});
   backend->run(n, Dot<P>{v, v, reinterpret_cast<typename Dot<P>::Sum*>(&scalars.data()->norm)});
   for (int j = 0; j < steps; ++j, std::swap(v, previous)) {
     a.multiply(v.data(), {.y = product, .dot_with = v, .dots = scalars.data()[j].dots});
@@ -62,14 +53,12 @@ double spectral_radius(const Level<T>& level, const Storage<P>& a, bool hermitia
   }
   // The power method is slow to reach the edge of a disc of eigenvalues, which for a dominant diagonal is
   // at 2.
-  const double estimate = hermitian ? knob("KSAFE", 1.1) * largest_eigenvalue(diagonal, squares, level.radius)
+  const double estimate = hermitian ? 1.1 * largest_eigenvalue(diagonal, squares, level.radius)
                                     : std::max(2.0, 1.2 * std::sqrt(squares.back()));
   return std::fmin(level.radius, std::fmax(estimate, 1));
 }
 
-#define INSTANTIATE(T)                                                        \
-  template bool seems_hermitian(const Storage<T>&, Index, const BackendPtr&); \
-  template double spectral_radius(const Level<T>&, const Storage<T>&, bool);
+#define INSTANTIATE(T) template double spectral_radius(const Level<T>&, const Storage<T>&, bool);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 template double spectral_radius(const Level<double>&, const Storage<float>&, bool);
 template double spectral_radius(const Level<std::complex<double>>&, const Storage<std::complex<float>>&,
