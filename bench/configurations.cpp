@@ -15,22 +15,36 @@ struct Line {
   Method solver;
   Preconditioner preconditioner;
   AmgOptions amg = {};
+  int restart = 30;
 };
+
+using enum Method;
+constexpr auto jacobi = Preconditioner::jacobi, amg = Preconditioner::amg;
+
+constexpr AmgOptions plain_aggregates = {.coarsening = Coarsening::aggregation, .smoother = {.sweeps = 1}};
+constexpr AmgOptions pairs = {.coarsening = Coarsening::pairwise, .smoother = {.sweeps = 1}};
+constexpr AmgOptions large_aggregates = {.strength_threshold = 0.1};
 
 // The first line that matches is used.
 // clang-format off
 constexpr Line lines[] = {
-    {"poisson",       Size::any, Place::any, Method::cg,        Preconditioner::amg},
-    {"reservoir",     Size::any, Place::any, Method::cg,        Preconditioner::amg},
-    {"heat",          Size::any, Place::any, Method::cg,        Preconditioner::amg},
-    {"elasticity",    Size::any, Place::any, Method::cg,        Preconditioner::amg},
-    {"convection",    Size::any, Place::any, Method::bicgstab,  Preconditioner::amg},
-    {"graph",         Size::any, Place::any, Method::cg,        Preconditioner::jacobi},
-    {"poisson2d",     Size::any, Place::any, Method::cg,        Preconditioner::amg},
-    {"poisson27",     Size::any, Place::any, Method::cg,        Preconditioner::amg},
-    {"quadratic",     Size::any, Place::any, Method::cg,        Preconditioner::amg},
-    {"heat-shuffled", Size::any, Place::any, Method::cg,        Preconditioner::amg},
-    {"",              Size::any, Place::any, Method::automatic, Preconditioner::amg},
+    {"poisson",       Size::small, Place::any,    cg,        jacobi},
+    {"poisson",       Size::any,   Place::host,   cg,        jacobi},
+    {"poisson",       Size::any,   Place::device, cg,        amg},
+    {"reservoir",     Size::small, Place::host,   cg,        jacobi},
+    {"reservoir",     Size::any,   Place::host,   cg,        amg, large_aggregates},
+    {"reservoir",     Size::any,   Place::device, cg,        amg},
+    {"heat",          Size::any,   Place::host,   cg,        amg, plain_aggregates},
+    {"heat",          Size::any,   Place::device, cg,        amg},
+    {"elasticity",    Size::any,   Place::any,    cg,        amg, plain_aggregates},
+    {"convection",    Size::small, Place::any,    bicgstab,  jacobi},
+    {"convection",    Size::any,   Place::any,    fgmres,    amg, pairs, 10},
+    {"graph",         Size::any,   Place::any,    cg,        jacobi},
+    {"poisson2d",     Size::any,   Place::any,    cg,        amg},
+    {"poisson27",     Size::any,   Place::any,    cg,        amg},
+    {"quadratic",     Size::any,   Place::any,    cg,        amg},
+    {"heat-shuffled", Size::any,   Place::any,    cg,        amg},
+    {"",              Size::any,   Place::any,    automatic, amg},
 };
 // clang-format on
 
@@ -50,7 +64,7 @@ SolveOptions configuration(std::string_view system, const LocalMatrix<double>& a
   });
   return {.solver = chosen.solver,
           .preconditioner = chosen.preconditioner,
-          .iteration = {.relative_tolerance = tolerance, .weighted_test = false},
+          .iteration = {.relative_tolerance = tolerance, .restart = chosen.restart, .weighted_test = false},
           .amg = chosen.amg};
 }
 

@@ -71,7 +71,7 @@ class Backend {
 
   /// offsets[i] = counts[0] + ... + counts[i - 1], for i from 0 to n.
   virtual void scan(const Index* counts, Count n, const kernels::Offsets& offsets) = 0;
-  /// Sorts the keys between each pair of offsets, in place.
+  /// Sorts the keys between each pair of offsets, in place. No two are equal.
   virtual void sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets,
                              Count segments) = 0;
   /// No size is zero.

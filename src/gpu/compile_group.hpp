@@ -8,8 +8,7 @@ namespace {
 
 template <class K>
 void launch(const void* erased, Count n, const Queue& queue) {
-  const K& kernel = *static_cast<const K*>(erased);
-  launch_with(kernel, Traversal<K>(kernel, n, queue), queue);
+  launch_kernel(*static_cast<const K*>(erased), n, queue);
 }
 
 struct AddLauncher {

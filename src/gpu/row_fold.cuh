@@ -46,15 +46,15 @@ struct PieceTraversal : TraversalDefaults {
   }
 };
 
-template <FoldsRows K>
-struct Traversal<K> : TraversalDefaults {
+template <class K, int Resident>
+struct RowFoldTraversal : TraversalDefaults {
   using Term = TermOf<K>;
   static constexpr int per_thread = 8, capacity = per_thread * block_size;
-  static constexpr int min_resident_blocks = sizeof(Term) <= 8 ? 6 : 3;
+  static constexpr int min_resident_blocks = Resident;
   static constexpr bool even = false;
   Count count;
 
-  Traversal(const K& kernel, Count, const Queue& queue) : count(kernel.rows.count) {
+  RowFoldTraversal(const K& kernel, const Queue& queue) : count(kernel.rows.count) {
     if (kernel.rows.pieces != nullptr) launch_with(Pieces<K>{kernel}, PieceTraversal<K>{{}, count}, queue);
   }
   __host__ __device__ Count tasks() const { return count; }
@@ -123,5 +123,14 @@ struct Traversal<K> : TraversalDefaults {
     if (threadIdx.x == 0) kernel(row, total, sum);
   }
 };
+
+/// One wave of blocks ends soonest with registers for all its loads; many waves, with more blocks resident.
+template <FoldsRows K>
+void launch_kernel(const K& kernel, Count /*rows*/, const Queue& queue) {
+  constexpr int few = sizeof(TermOf<K>) <= 8 ? 5 : 3, many = sizeof(TermOf<K>) <= 8 ? 6 : 3;
+  if (kernel.rows.count <= 8 * queue.multiprocessors)
+    return launch_with(kernel, RowFoldTraversal<K, few>(kernel, queue), queue);
+  launch_with(kernel, RowFoldTraversal<K, many>(kernel, queue), queue);
+}
 
 }  // namespace krylith::gpu

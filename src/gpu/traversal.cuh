@@ -134,4 +134,10 @@ void launch_with(const K& kernel, const Walk& walk, const Queue& queue) {
   check(cudaLaunchKernelEx(&config, run<K, Walk>, kernel, walk, queue.context), "launching a kernel");
 }
 
+/// A kernel with several traversals overloads this, to choose among them.
+template <class K>
+void launch_kernel(const K& kernel, Count n, const Queue& queue) {
+  launch_with(kernel, Traversal<K>(kernel, n, queue), queue);
+}
+
 }  // namespace krylith::gpu
