@@ -186,7 +186,7 @@ struct Traversal<SweepProduct<T>> : TraversalDefaults {
         x[j] = kernel.x[codes[j] >> a.turn_bits];
         values[j] = load_once(kernel.values + entry(first, j)),
         slots[j] = load_once(a.slots + entry(first, j));
-        turns[j] = first + j * threads + threadIdx.x < end ? codes[j] % a.slot_entries : -1;
+        turns[j] = first + j * threads + threadIdx.x < end ? static_cast<int>(codes[j] % a.slot_entries) : -1;
       }
       load_codes(first + a.batch);
     };
