@@ -69,25 +69,26 @@ Row time_solve(const Run& run) {
 }
 
 /// Changes every value, and adds to the diagonal as a time step does, so that a definite matrix stays so.
-LocalMatrix<double> perturbed(Csr<double> a) {
+LocalMatrix<double> perturbed(Csr<double> a, double factor) {
   const std::vector<Count> offsets = a.row_offsets.to_vector();
   const std::vector<double> random = random_vector(a.rows, 0).to_vector();
   std::vector<double> values = a.values.to_vector();
   const Index* columns = a.columns.data();
   for (Index i = 0; i < a.rows; ++i)
     for (Count k = offsets[i]; k < offsets[i + 1]; ++k)
-      values[k] *= columns[k] == i ? 1.1 + 0.01 * random[i] : 1.1;
+      values[k] *= columns[k] == i ? factor * (1 + 0.01 * random[i]) : factor;
   a.values = std::move(values);
   return LocalMatrix<double>(a).clone(accelerator());
 }
 
-Row time_update(const Run& run) {
+Row time_update(const Run& run, double factor) {
   const Problem& problem = run.problem;
   const SolveOptions options = configuration(problem.workload(), problem.a);
-  const LocalMatrix<double> changed = perturbed(problem.host);
+  const LocalMatrix<double> changed = perturbed(problem.host, factor);
   Amg<double> amg(problem.a.clone(), options.amg);
-  amg.update(problem.a.clone());  // The first call saves what the others reuse.
+
   const Sampler update = [&] {
+    amg.update(problem.a.clone());
     const LocalMatrix<double> a = changed.clone();
     return seconds([&] { amg.update(a), static_cast<void>(amg.summary()); }, run.bench.wait());
   };
@@ -104,7 +105,7 @@ Row time_update(const Run& run) {
   const SolveResult result =
       KrylovSolver<double>(method, changed, &amg, options.iteration).solve(problem.b, x);
   verify(result, changed, problem.b, x);
-  row.method = "amg update";
+  row.method = fmt::format("values x {}", factor);
   row.notes.push_back(fmt::format("then {} iterations", result.iterations));
   if (row.ratio && problem.size != file_size) row.goal = {*row.ratio, update_ratio};
   return row;
@@ -159,7 +160,10 @@ void memory_suite(const Run& run) {
 }
 
 void update_suite(const Run& run) {
-  if (run.is_square()) run.add("update", [&] { return time_update(run); });
+  // Within a small drift an update keeps each level's scales; after a jump it measures them again.
+  for (const double factor : {1.05, 2.0}) {
+    if (run.is_square()) run.add("update", [&] { return time_update(run, factor); });
+  }
 }
 
 }  // namespace krylith::bench

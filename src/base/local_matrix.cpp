@@ -209,8 +209,7 @@ std::uint64_t LocalMatrix<T>::version() const {
 template <class T>
 Prepared<T> LocalMatrix<T>::prepare(Count products) const {
   StoragePtr<T> layout = state().active();
-  if (state().choice() == LayoutChoice::solver && 
-      layout->bytes() >= bytes_to_need_layout) {
+  if (state().choice() == LayoutChoice::solver && layout->bytes() >= bytes_to_need_layout) {
     try {
       layout = state().fastest(products);
     } catch (const OutOfMemory&) {  // Nobody asked for a second layout, so do without.

@@ -15,6 +15,12 @@ inline void require_same_place(std::string_view name, const Backend& backend, st
        other_name, first.name == second.name ? "another " : "", second.name);
 }
 
+template <class Matrix>
+void require_square(std::string_view user, const Matrix& a) {
+  if (a.rows() != a.cols())
+    fail("the matrix is {} x {}, but {} needs a square one", a.rows(), a.cols(), user);
+}
+
 /// Checks that x and y suit y = A x, for an A of this shape on this backend. An empty y is made, and zeroed.
 template <class T>
 void check_operands(Index rows, Index cols, const BackendPtr& backend, std::string_view x_name,
@@ -56,12 +62,13 @@ Array<To> converted(const Array<From>& values, const BackendPtr& target) {
 }
 
 /// Calls a macro for each pair of scalar types (To, From) that converts.
-#define KRYLITH_FOR_EACH_CONVERSION(MACRO)                        \
-  MACRO(float, float)                                             \
-  MACRO(float, double) MACRO(double, float) MACRO(double, double) \
-      KRYLITH_FOR_EACH_SOURCE(MACRO, std::complex<float>)         \
-          KRYLITH_FOR_EACH_SOURCE(MACRO, std::complex<double>)
+#define KRYLITH_FOR_EACH_CONVERSION(MACRO)            \
+  KRYLITH_FOR_EACH_REAL_SOURCE(MACRO, float)          \
+  KRYLITH_FOR_EACH_REAL_SOURCE(MACRO, double)         \
+  KRYLITH_FOR_EACH_SOURCE(MACRO, std::complex<float>) \
+  KRYLITH_FOR_EACH_SOURCE(MACRO, std::complex<double>)
+#define KRYLITH_FOR_EACH_REAL_SOURCE(MACRO, To) MACRO(To, float) MACRO(To, double)
 #define KRYLITH_FOR_EACH_SOURCE(MACRO, To) \
-  MACRO(To, float) MACRO(To, double) MACRO(To, std::complex<float>) MACRO(To, std::complex<double>)
+  KRYLITH_FOR_EACH_REAL_SOURCE(MACRO, To) MACRO(To, std::complex<float>) MACRO(To, std::complex<double>)
 
 }  // namespace krylith

@@ -17,7 +17,7 @@ using Multiply = std::function<void(const T* x, const kernels::Epilogue<T>& out)
 template <class T>
 struct Prepared {
   std::uint64_t version = 0;     ///< Changes when recorded launches or derived data go out of date
-  bool recordable = false;       ///< multiply() only launches kernels, and always the same ones
+  bool recordable = false;       ///< A product only launches kernels, and always the same ones
   bool varies = false;           ///< Not one fixed linear map, as an inner solve is not
   Count iterations = max_index;  ///< About how many a solve takes with this as its preconditioner
   const T* diagonal = nullptr;   ///< The entries of a diagonal operator, which a solver may apply itself

@@ -13,13 +13,6 @@ void check_factors(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
   require_same_place("one matrix", *a.backend(), "the other", *b.backend());
 }
 
-/// A pattern that is kept must not change, or go, with a caller's arrays.
-Pattern kept(Pattern pattern) {
-  const auto own = [](const auto& array) { return array.is_view() ? array.clone(array.backend()) : array; };
-  pattern.offsets = pattern.offsets.map(own), pattern.columns = own(pattern.columns);
-  return pattern;
-}
-
 template <class T>
 Blocks<T> on_pattern(const LocalMatrix<T>& matrix, const Pattern& pattern) {
   const CheckedCsr<T> csr = matrix.checked_csr();
@@ -43,7 +36,7 @@ struct SparseProduct<T>::Patterns {
 template <class T>
 SparseProduct<T>::SparseProduct(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
   check_factors(a, b);
-  patterns_ = std::make_shared<Patterns>(Patterns{kept(a.checked_csr()), kept(b.checked_csr())});
+  patterns_ = std::make_shared<Patterns>(Patterns{a.checked_csr().owned(), b.checked_csr().owned()});
 }
 
 template <class T>
@@ -59,7 +52,7 @@ struct Transposition<T>::Patterns {
 
 template <class T>
 Transposition<T>::Transposition(const LocalMatrix<T>& a)
-    : patterns_(std::make_shared<Patterns>(Patterns{kept(a.checked_csr())})) {}
+    : patterns_(std::make_shared<Patterns>(Patterns{a.checked_csr().owned()})) {}
 
 template <class T>
 LocalMatrix<T> Transposition<T>::operator()(const LocalMatrix<T>& a, Transpose op) const {
@@ -75,10 +68,9 @@ struct GalerkinProduct<T>::Patterns {
 
 template <class T>
 GalerkinProduct<T>::GalerkinProduct(const LocalMatrix<T>& a, const LocalMatrix<T>& p) {
-  if (a.rows() != a.cols())
-    fail("the matrix is {} x {}, but a Galerkin product needs a square one", a.rows(), a.cols());
+  require_square("a Galerkin product", a);
   check_factors(a, p);
-  patterns_ = std::make_shared<Patterns>(Patterns{kept(a.checked_csr()), kept(p.checked_csr())});
+  patterns_ = std::make_shared<Patterns>(Patterns{a.checked_csr().owned(), p.checked_csr().owned()});
 }
 
 template <class T>

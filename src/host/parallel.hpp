@@ -13,7 +13,7 @@ enum class Schedule {
 void run_tasks(Count tasks, int threads, Schedule schedule, void (*run)(const void* body, Count task),
                const void* body);
 
-/// Calls body(task) for each task, in any order. The body must not throw.
+/// Calls body(task) for each task, in any order. The body may throw nothing but std::bad_alloc.
 template <class Body>
 void parallel_for(Count tasks, int threads, Schedule schedule, const Body& body) {
   run_tasks(

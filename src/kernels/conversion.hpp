@@ -181,7 +181,8 @@ using ConversionKernelsOf =
          CountAsymmetries<T>, FillStencil<T>, SampleStencil<T>, ClassifyStencil<T>,
          ForEachTileSize<T, OrderTileRows>, ForEachTileSize<T, FillTiles>>;
 
-struct ConversionKernels : List<CountBlocks, ListBlocks, ListFullBlocks, SampleBlockFill, SampleScatter,
-                                CountSlots, FindBands, InvertKeys, PackTileColumns, ForEachScalar<ConversionKernelsOf>> {};
+struct ConversionKernels
+    : List<CountBlocks, ListBlocks, ListFullBlocks, SampleBlockFill, SampleScatter, CountSlots, FindBands,
+           InvertKeys, PackTileColumns, ForEachScalar<ConversionKernelsOf>> {};
 
 }  // namespace krylith::kernels

@@ -149,8 +149,7 @@ struct FillTiles {
       if (set.word[place] < 0) continue;
       int name = set.first_name[place] = team.add(set.names, count_bits(set.bits[place]));
       for (std::uint32_t left = set.bits[place]; left != 0 && name < Layout::max_columns; left &= left - 1) {
-        tiles.columns[tile * tiles.widest + name++] =
-            set.word[place] * 32 + count_bits(~left & (left - 1));
+        tiles.columns[tile * tiles.widest + name++] = set.word[place] * 32 + count_bits(~left & (left - 1));
       }
     }
     team.sync();
@@ -180,7 +179,8 @@ struct PackTileColumns {
   Out<Index> to;
 
   KRYLITH_INLINE void operator()(auto team, Count tile) const {
-    for (int k = 1 + team.lane; k < counts[tile]; k += team.size) to[tile * to_stride + k] = from[tile * from_stride + k];
+    for (int k = 1 + team.lane; k < counts[tile]; k += team.size)
+      to[tile * to_stride + k] = from[tile * from_stride + k];
   }
 };
 

@@ -104,6 +104,42 @@ TEST_CASE("An update takes new values, in place or from another matrix", "[multi
   }
 }
 
+TEST_CASE("Many small updates converge as well as a fresh set-up does", "[multigrid]") {
+  const Smoother kind = GENERATE(Smoother::chebyshev, Smoother::gauss_seidel);
+  const AmgOptions options{.smoother = {kind}, .coarsest_rows = few_rows};
+  Amg amg(matrix_of<double>(uneven(0)), options);
+  for (int step = 0; step <= 12; ++step) {
+    CAPTURE(kind, step);
+    const Triplets drifted = scaled(uneven(0.02 * step), 1 + 0.04 * step);
+    amg.update(matrix_of<double>(drifted));
+    CHECK(check_solves(amg, drifted) <= check_solves(Amg(matrix_of<double>(drifted), options), drifted) + 3);
+  }
+}
+
+TEST_CASE("Updates do not depend on the arrays of earlier matrices", "[multigrid]") {
+  const Csr<double> arrays = matrix_of<double>(uneven(0)).to_csr();
+  const auto columns = arrays.columns.clone(tested());
+  Csr<double> viewed = arrays;
+  viewed.columns = Array<Index>::view(columns.data(), columns.size(), tested());
+  Amg amg(LocalMatrix<double>{viewed}, deep);
+  amg.update(LocalMatrix(viewed));
+  amg.update(matrix_of<double>(uneven(0.3)));
+  array_of(std::vector<Index>(columns.size(), 0)).copy_to(columns.data(), *tested());
+  amg.update(matrix_of<double>(uneven(0.8)));
+  CHECK(check_solves(amg, uneven(0.8)) <= 20);
+}
+
+TEST_CASE("Preconditioners refuse a matrix that was given a shape they cannot follow", "[multigrid]") {
+  auto a = matrix_of<double>(diffusion(grid));
+  const LocalVector<double> constant(a.rows(), 1, tested());
+  const Amg amg(a, deep, {.near_null_space = &constant});
+  const Jacobi jacobi(a);
+  a.copy_from(matrix_of<double>(diffusion({50, 50})));
+  CHECK_THAT(error_of([&] { static_cast<void>(amg.summary()); }), ContainsSubstring("hints"));
+  a.copy_from(LocalMatrix<double>(5, 3));
+  CHECK_THAT(error_of([&] { jacobi.prepare(1); }), ContainsSubstring("square"));
+}
+
 TEST_CASE("An update with the first values gives the first cycle back", "[multigrid]") {
   const Beam beam({20, 9});
   const auto a = matrix_of<double>(beam.stiffness);

@@ -59,6 +59,13 @@ void check_hard_system(const LocalMatrix<T>& file, const std::string& stem, cons
 
 }  // namespace
 
+TEST_CASE("A guess that is not finite is refused, even where the matrix has no column", "[solvers]") {
+  const auto a = matrix_of<double>(Triplets{2, 2, {{0, 0, 1}}});
+  auto x = vector_of<double>({0, not_a_number});
+  const auto attempt = [&] { static_cast<void>(solve(a, vector_of<double>({1, 0}), x)); };
+  CHECK_THAT(error_of(attempt), ContainsSubstring("finite"));
+}
+
 TEST_CASE("A zero right-hand side gives exactly zero, whatever the guess", "[solvers]") {
   const System<double> system(Method::cg);
   for (const Method method : all_methods) {

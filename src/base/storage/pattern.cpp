@@ -59,6 +59,13 @@ Count Pattern::survey_rows() {
   return survey.restarts;
 }
 
+Pattern Pattern::owned() const {
+  const auto own = [](const auto& array) { return array.is_view() ? array.clone(array.backend()) : array; };
+  Pattern pattern = *this;
+  pattern.offsets = offsets.map(own), pattern.columns = own(columns);
+  return pattern;
+}
+
 int Pattern::lanes(int values_per_entry) const {
   // A lane with fewer than about four values spends its time waiting for the row's offsets.
   const double wanted = std::max(mean_row_length() * values_per_entry / 3, longest_row / 256.0);

@@ -32,6 +32,8 @@ struct Pattern {
     return columns.bytes() + offsets.size() * (offsets.is_wide() ? 8 : 4);
   }
   [[nodiscard]] kernels::CsrPattern view() const { return {rows, krylith::view(offsets), columns}; }
+  /// With copies of any arrays that are a caller's, so that it can be kept after they have gone.
+  [[nodiscard]] Pattern owned() const;
   [[nodiscard]] double mean_row_length() const {
     return static_cast<double>(entries()) / (rows > 0 ? rows : 1);
   }

@@ -38,14 +38,16 @@ StoragePtr<T> make_tiles_of(const CheckedCsr<T>& a) {
   const Array<Index> too_scattered = zeros<Index>(1, backend);
   const Array<std::uint16_t> names(blocks, backend);
   const Array<T> values(blocks * Size * Size, backend);
-  layout = {block_rows, Layout::max_columns, slots, view(slice_offsets), column_counts, roomy_columns, names, values};
+  layout = {block_rows,    Layout::max_columns, slots, view(slice_offsets),
+            column_counts, roomy_columns,       names, values};
   backend->run(tiles, FillTiles<T, Size>{padded.layout(), layout, too_scattered});
   if (too_scattered.get(0) != 0) return nullptr;
 
   const std::vector<Index> counts = column_counts.to_vector();
   layout.widest = *std::max_element(counts.begin(), counts.end());
   const Array<Index> columns(tiles * layout.widest, backend);
-  backend->run(tiles, PackTileColumns{column_counts, roomy_columns, Layout::max_columns, layout.widest, columns});
+  backend->run(tiles,
+               PackTileColumns{column_counts, roomy_columns, Layout::max_columns, layout.widest, columns});
   layout.columns = columns;
   const Count bytes = values.bytes() + names.bytes() + slots.bytes() +
                       std::reduce(counts.begin(), counts.end(), Count{0}) * sizeof(Index);

@@ -61,6 +61,25 @@ struct FindScales {
   }
 };
 
+/// The largest relative change in any row's diagonal entry or 1-norm, from its scales and its radius.
+template <class T>
+struct MeasureDrift {
+  using Sum = Largest<double>;
+  In<T> left, old_left;
+  In<Real<T>> radii, old_radii;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count i, Sum& drift) const {
+    if (left[i] == old_left[i] && radii[i] == old_radii[i]) return;
+    const Native<T> ratio = old_left[i] / left[i];
+    const double growth = squared_magnitude(ratio),
+                 turn = magnitude(ratio / magnitude(ratio) - Native<T>(Real<T>{1}));
+    const double change =
+        larger(std::fabs(growth - 1), std::fabs(growth * radii[i] / old_radii[i] - 1)) + turn;
+    drift += {is_finite(change) ? change : HUGE_VAL};
+  }
+};
+
 /// Sums the entries of the scaled matrix with random signs that cancel each against its mirror image, if
 /// that is its conjugate. Also sums their squares.
 template <class T>

@@ -1,8 +1,8 @@
 #include "krylith/solvers/automatic/solve.hpp"
 
+#include "krylith/base/operands.hpp"
 #include "krylith/solvers/krylov/solver.hpp"
 #include "krylith/solvers/preconditioners/jacobi.hpp"
-#include "krylith/utils/fail.hpp"
 #include "krylith/utils/stopwatch.hpp"
 
 namespace krylith {
@@ -23,7 +23,7 @@ template <class T>
 SolveResult solve(const LocalMatrix<T>& a, const LocalVector<T>& b, LocalVector<T>& x,
                   const SolveOptions& options, const AmgHints<T>& hints) {
   Stopwatch watch;
-  if (a.rows() != a.cols()) fail("the matrix is {} x {}, but solve needs a square one", a.rows(), a.cols());
+  require_square("solve", a);
   const Jacobi<T> jacobi(a);
   const Operator<T>* preconditioner = options.preconditioner == Preconditioner::none ? nullptr : &jacobi;
   std::optional<Amg<T>> amg;

@@ -28,8 +28,7 @@ void check(const IterationOptions& options) {
 
 template <class T>
 void check_shapes(const Operator<T>& a, const Operator<T>* m) {
-  if (a.rows() != a.cols())
-    fail("the matrix is {} x {}, but this solver needs a square one", a.rows(), a.cols());
+  require_square("this solver", a);
   if (m != nullptr && (m->rows() != a.rows() || m->cols() != a.rows())) {
     fail("the preconditioner is {} x {}, but the matrix is {} x {}", m->rows(), m->cols(), a.rows(),
          a.cols());
@@ -76,10 +75,11 @@ class KrylovDriver<T>::Solve {
       fill(x_);
       return {.status = Status::converged, .history = {0}};
     }
+    if (!x_is_zero) require_finite("the initial guess x", x_);
     x_.copy_to(work_.current.data(), backend_);
     if (x_is_zero) b_.copy_to(work_.residual.data(), backend_);
     best_ = now_ = x_is_zero ? relative(b_norms) : measure();
-    if (!std::isfinite(now_.worst())) require_finite("the initial guess x", x_);
+
     result_ = std::move(earlier);
     if (result_.history.empty()) result_.history = {now_.plain};
     result_.status = iterate();

@@ -31,7 +31,7 @@ CheckedCsr<P> rescaled(Side<T> left, const Blocks<T>& a, Side<T> right) {
 template <class P>
 StoragePtr<P> layout_for_cycle(const CheckedCsr<P>& a) {
   return a.entries() >= (a.backend()->is_host() ? 1 << 16 : 1 << 21) ? make_fast_layout(a)
-                                                                                  : make_csr_storage(a);
+                                                                     : make_csr_storage(a);
 }
 
 template <class T>
@@ -67,12 +67,11 @@ class CycleIn final : public CycleLevels<T> {
         cycle_(options.cycle),
         hermitian_(hermitian) {}
 
-  double add_level(const Level<T>& level, bool cautious) override {
+  double add_level(const Level<T>& level, std::optional<double> known_radius) override {
     const CheckedCsr<P> scaled = rescaled<P, T>({level.left}, level.a, {level.right});
     Stage& stage = add_stage(level);
     stage.a = layout_for_cycle(scaled);
-    const double radius =
-        cautious ? std::max(level.radius, 1.0) : spectral_radius(level, *stage.a, hermitian_);
+    const double radius = known_radius ? *known_radius : spectral_radius(level, *stage.a, hermitian_);
     stage.smoother = make_smoother(scaled, stage.a, radius);
     return radius;
   }
@@ -81,6 +80,11 @@ class CycleIn final : public CycleLevels<T> {
                      const Level<T>& coarse) override {
     stages_.back().p = layout_for_cycle(rescaled<P, T>({fine.right, true}, p, {coarse.right}));
     stages_.back().r = layout_for_cycle(rescaled<P, T>({coarse.left}, r, {fine.left, true}));
+  }
+
+  void share_transfers(const CycleLevels<T>& old) override {
+    const Stage& stage = dynamic_cast<const CycleIn&>(old).stages_.at(stages_.size() - 1);
+    stages_.back().p = stage.p, stages_.back().r = stage.r;
   }
 
   void add_inverse(const Level<T>& level) override {

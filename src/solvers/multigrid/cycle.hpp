@@ -12,11 +12,13 @@ class CycleLevels {
  public:
   virtual ~CycleLevels() = default;
 
-  /// Adds a level that is smoothed, and returns the spectral radius of its scaled matrix: an estimate, or
-  /// if `cautious`, a bound.
-  virtual double add_level(const Level<T>& level, bool cautious) = 0;
+  /// Adds a level that is smoothed, and returns the spectral radius of its scaled matrix, which it estimates
+  /// unless it is known.
+  virtual double add_level(const Level<T>& level, std::optional<double> known_radius) = 0;
   virtual void add_transfers(const Level<T>& fine, const Blocks<T>& p, const Blocks<T>& r,
                              const Level<T>& coarse) = 0;
+  /// In place of add_transfers, where both levels have the scales that they had in a cycle of this precision.
+  virtual void share_transfers(const CycleLevels& old) = 0;
   /// Adds a last level that is solved directly.
   virtual void add_inverse(const Level<T>& level) = 0;
 

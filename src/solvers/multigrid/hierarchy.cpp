@@ -42,8 +42,12 @@ class Hierarchy<T>::Setup {
     // modes.
     options_.reduced_precision = owner.options_.reduced_precision && level.contrast < 1e8;
     divides_rows_ = !hermitian && level.has_scaled_rows(a);
-    saved = {level.a};
+    if (saving) {
+      const Pattern scalars = reused ? reused->scalars : a.owned();
+      saved = {scalars, node_size() == 1 ? scalars : Pattern(level.a)};
+    }
     built.cycle = make_cycle<T>(options_, hermitian, owner.smoother_);
+    known_radius_ = recall(level, 0);
     for (std::size_t depth = 0; descend(level, depth);) ++depth;
     built.traits = built.cycle->finish(built.summary);
     lap(seconds_.cycle);
@@ -105,7 +109,12 @@ class Hierarchy<T>::Setup {
 
     if (level.unknowns() <= options_.coarsest_rows && depth >= given)
       return built.cycle->add_inverse(level), false;
-    const double radius = built.cycle->add_level(level, owner_.cautious_);
+    const double radius =
+        built.cycle->add_level(level, owner_.cautious_ ? std::max(level.radius, 1.0) : known_radius_);
+    if (saving_)
+      saved->calibrations.push_back(known_radius_
+                                        ? reused_->calibrations[depth]
+                                        : Calibration<T>{level.left, level.right, level.radii, radius});
     lap(seconds_.cycle);
     if (std::cmp_equal(depth + 1, options_.max_levels) || (reused_ && depth == given)) return false;
 
@@ -116,7 +125,7 @@ class Hierarchy<T>::Setup {
       if (!p) return false;
       const Blocks<T>& test_space = p->for_restriction ? *p->for_restriction : p->p;
       GalerkinPatterns patterns(test_space, level.a, p->p);
-      if (patterns.coarse.entries() * p->p.width * p->p.width > fill_limit()) return false;
+      if (depth >= given && patterns.coarse.entries() * p->p.width * p->p.width > fill_limit()) return false;
       made = {patterns, p->p, patterns.restriction(test_space)};
       made->patterns.r.sources = {};
       // The restriction sums equations, which is only sound if they are of one scale.
@@ -128,9 +137,21 @@ class Hierarchy<T>::Setup {
     if (saving_) saved->transfers.push_back(transfer);
     if (made) made->patterns.ap.columns = {};
     Level<T> coarse = level.next(std::move(coarse_matrix), transfer.r, by_row_norm());
-    built.cycle->add_transfers(level, transfer.p, transfer.r, coarse);
+    const bool fine_is_kept = std::exchange(known_radius_, recall(coarse, depth + 1)).has_value();
+    if (fine_is_kept && known_radius_) {
+      built.cycle->share_transfers(*owner_.built_.cycle);
+    } else {
+      built.cycle->add_transfers(level, transfer.p, transfer.r, coarse);
+    }
     level = std::move(coarse);
     return true;
+  }
+
+  /// In an update, gives the level its old scales if they still fit, and then returns its spectral radius.
+  std::optional<double> recall(Level<T>& level, std::size_t depth) const {
+    const bool comparable = reused_ && depth < reused_->calibrations.size() && !owner_.cautious_ &&
+                            options_.reduced_precision == owner_.built_.summary.options.reduced_precision;
+    return comparable ? level.keep_if_close(reused_->calibrations[depth]) : std::nullopt;
   }
 
   /// On a mesh, no level or product has much more than twice the entries of the first. On a graph with no
@@ -171,14 +192,14 @@ class Hierarchy<T>::Setup {
   AmgOptions& options_ = built.summary.options;
   AmgSummary::Seconds& seconds_ = built.summary.seconds;
   std::unique_ptr<Coarsener<T>> coarsener_;
+  std::optional<double> known_radius_;  ///< Of the current level, if it has kept its scales
   Stopwatch watch_;
 };
 
 template <class T>
 Hierarchy<T>::Hierarchy(const LocalMatrix<T>& a, const AmgOptions& options, const AmgHints<T>& hints)
     : a_(a.share_matrix()), options_(options), smoother_(hints.smoother) {
-  if (a.rows() != a.cols())
-    fail("the matrix is {} x {}, but multigrid needs a square one", a.rows(), a.cols());
+  require_square("multigrid", a);
   check(options);
   if (smoother_) options_.reduced_precision = false;
   const BackendPtr backend = a.backend();
@@ -226,6 +247,11 @@ Hierarchy<T>::Hierarchy(const LocalMatrix<T>& a, const AmgOptions& options, cons
 template <class T>
 void Hierarchy<T>::build(const LocalMatrix<T>& a, bool saving, const Saved* reused) {
   const CheckedCsr<T> csr = a.checked_csr();
+  require_square("multigrid", a);
+  if (modes_.size() != Count{a.rows()} * mode_count_ ||
+      (!prolongators_.empty() && prolongators_[0].rows != a.rows())) {
+    fail("the matrix now has {} rows, which the hints to multigrid do not fit", a.rows());
+  }
   Setup setup(*this, csr, saving, reused);
   built_ = std::move(setup.built);
   built_.traits.version = ++builds_;
@@ -233,8 +259,8 @@ void Hierarchy<T>::build(const LocalMatrix<T>& a, bool saving, const Saved* reus
   built_.traits.faster = [cycle = built_.cycle](const T* x, const kernels::Epilogue<T>& out) {
     cycle->multiply(x, out, 1);
   };
-  saved_ = saving ? std::move(setup.saved) : std::nullopt;
-  pattern_ = csr, matrix_version_ = a.version();
+  saved_ = std::move(setup.saved);
+  matrix_version_ = a.version();
 }
 
 template <class T>
@@ -245,10 +271,14 @@ auto Hierarchy<T>::built() -> const Built& {
 
 template <class T>
 void Hierarchy<T>::update(const LocalMatrix<T>& a) {
-  if (!same_pattern(a.checked_csr(), pattern_ ? *pattern_ : Pattern(a_->checked_csr()))) {
+  const Pattern before = saved_ ? saved_->scalars : Pattern(a_->checked_csr());
+  const bool same = same_pattern(a.checked_csr(), before);
+  // A move is no change of pattern, nor is a value that turns zero in a format that pads with zeros.
+  const bool pads = a.format() == Format::dense || a.format() == Format::dia || a.format() == Format::bcsr;
+  const bool excused = a.rows() == before.rows && (pads || !same_place(*before.backend(), *a_->backend()));
+  if (!same && !excused)
     fail("update needs the same pattern on the same backend; build a new Amg for this matrix");
-  }
-  build(a, true, saved_ ? &*saved_ : nullptr);
+  build(a, true, same && saved_ ? &*saved_ : nullptr);
   a_ = a.share_matrix();
 }
 

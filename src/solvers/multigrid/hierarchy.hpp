@@ -34,8 +34,9 @@ class Hierarchy {
   };
   /// What an update starts from.
   struct Saved {
-    Pattern nodes;
+    Pattern scalars, nodes;
     std::vector<Transfer> transfers;
+    std::vector<Calibration<T>> calibrations;  ///< Of the levels that are smoothed
   };
   class Setup;
 
@@ -50,7 +51,6 @@ class Hierarchy {
 
   bool cautious_ = false;
   std::uint64_t matrix_version_ = 0, builds_ = 0;
-  std::optional<Pattern> pattern_;  ///< Of the matrix that was last set up
   std::optional<Saved> saved_;
   Built built_;
 };

@@ -51,6 +51,15 @@ void Level<T>::divide_columns_by_diagonal(const Blocks<T>& matrix) const {
   }
 }
 
+template <class T>
+std::optional<double> Level<T>::keep_if_close(const Calibration<T>& old) {
+  const double drift =
+      reduce(a.backend(), unknowns(), MeasureDrift<T>{left, old.left, radii, old.radii}).value;
+  if (drift > 0.15) return {};
+  left = old.left, right = old.right;
+  return old.spectral_radius * (1 + drift);
+}
+
 #define INSTANTIATE(T) template struct Level<T>;
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 

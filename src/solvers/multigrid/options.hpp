@@ -38,9 +38,11 @@ struct AmgOptions {
   /// Classical levels, from the first, whose coarse nodes are three couplings apart. By default none, or
   /// all for a matrix that is not Hermitian.
   std::optional<int> aggressive_levels = {};
-  int max_interpolation = 4;  ///< The most entries in a row of a scalar prolongator. Zero sets no limit.
-  int block_size = 0;         ///< Unknowns at each node. Zero finds it from the pattern.
-  int coarsest_rows = 0;      ///< A level this small is solved directly. Zero suits the backend.
+  /// The most entries in a row of a prolongator for one unknown a node and no near-null space. Zero allows
+  /// any number, or in smoothed aggregation the most that it can hold: 11, or 7 in complex double.
+  int max_interpolation = 4;
+  int block_size = 0;     ///< Unknowns at each node. Zero finds it from the pattern.
+  int coarsest_rows = 0;  ///< A level this small is solved directly. Zero suits the backend.
   int max_levels = 25;
   /// Stores the hierarchy in single precision. A solve that stalls on it has it rebuilt in full precision.
   bool reduced_precision = true;

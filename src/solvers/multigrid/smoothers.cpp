@@ -85,7 +85,7 @@ class Correction final : public Relaxation<P> {
       : a_(std::move(a)), m_(std::move(m)), traits_(m_->prepare(100)), sweeps_(sweeps) {}
 
   Iterate<P> before(const P* b, P* x, P* spare) const override {
-    m_->multiply(b, {.y = x});
+    apply(b, {.y = x});
     return {steps(1, b, x, spare)};
   }
   P* after(const P* b, P* x, P* spare) const override { return steps(0, b, x, spare); }
@@ -95,10 +95,14 @@ class Correction final : public Relaxation<P> {
   }
 
  private:
+  void apply(const P* r, const Epilogue<P>& out) const {
+    traits_.faster ? traits_.faster(r, out) : m_->multiply(r, out);
+  }
+
   P* steps(int first, const P* b, P* x, P* spare) const {
     for (int sweep = first; sweep < sweeps_; ++sweep) {
       a_->multiply(x, {.y = spare, .alpha = Real<P>{-1}, .b = b});
-      m_->multiply(spare, {.y = x, .b = x});
+      apply(spare, {.y = x, .b = x});
     }
     return x;
   }

@@ -18,13 +18,14 @@ struct Jacobi<T>::Inverse {
 
 template <class T>
 Jacobi<T>::Jacobi(const LocalMatrix<T>& a) : a_(a.share_matrix()), inverse_(std::make_shared<Inverse>()) {
-  if (a.rows() != a.cols()) fail("the matrix is {} x {}, but Jacobi needs a square one", a.rows(), a.cols());
+  require_square("Jacobi", a);
 }
 
 template <class T>
 Prepared<T> Jacobi<T>::prepare(Count /*products*/) const {
   const std::scoped_lock lock(inverse_->mutex);
   if (inverse_->version != a_->version()) {
+    require_square("Jacobi", *a_);
     const Array<T> factors = a_->diagonal().release();
     const Array<Real<T>> weights = a_->row_weights();
     const auto signs = reduce(backend(), factors.size(), kernels::InvertDiagonal<T>{factors, weights});
