@@ -40,9 +40,9 @@ constexpr Line lines[] = {
     {"convection",    Size::small, Place::any,    bicgstab,  jacobi},
     {"convection",    Size::any,   Place::any,    fgmres,    amg, pairs, 10},
     {"graph",         Size::any,   Place::any,    cg,        jacobi},
-    {"poisson2d",     Size::any,   Place::any,    cg,        amg},
-    {"poisson27",     Size::any,   Place::any,    cg,        amg},
-    {"quadratic",     Size::any,   Place::any,    cg,        amg},
+    {"poisson2d",     Size::any,   Place::host,   cg,        amg, plain_aggregates},
+    {"poisson27",     Size::any,   Place::host,   cg,        amg, plain_aggregates},
+    {"quadratic",     Size::any,   Place::host,   cg,        amg, plain_aggregates},
     {"heat-shuffled", Size::any,   Place::any,    cg,        amg},
     {"",              Size::any,   Place::any,    automatic, amg},
 };

@@ -51,7 +51,7 @@ class MatrixState {
   struct Derived {
     FormatPtr<T> storage;
     StoragePtr<T> optimized;
-    std::shared_ptr<MatrixState> transposed[2];
+    std::array<std::shared_ptr<MatrixState>, 2> transposed;  ///< Plain and conjugate
     std::weak_ptr<const Storage<T>> fastest;
     bool tried_tiles;
     Array<Real<T>> row_weights;

@@ -27,6 +27,7 @@ namespace {
 /// The baseline compiles every kernel; a wider instruction set, only those that gain from it.
 void add_group(Launchers& launchers) {
   kernels::KRYLITH_GROUP::for_each([&]<class K>() {
+    // NOLINTNEXTLINE(misc-redundant-expression): equal for one of the instruction sets only
     if constexpr (HWY_TARGET == HWY_STATIC_TARGET || is_tuned<K>) launchers[typeid(K)] = launch<K>;
   });
 }

@@ -8,12 +8,14 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
+
 #include "krylith/kernels/shapes.hpp"
 
 // Compiled for no instruction set in particular, as the kernels that inline it are.
 namespace krylith::host::HWY_NAMESPACE {
 
-inline constexpr int pack_bytes = HWY_MAX_BYTES < 16 ? 16 : HWY_MAX_BYTES;
+inline constexpr int pack_bytes = std::max(16, HWY_MAX_BYTES);
 
 template <class T>
 inline constexpr int width = pack_bytes / sizeof(T);
