@@ -62,7 +62,11 @@ HWY_INLINE void row_products(const StencilLayout<T>& a, const T* x, Count begin,
           add([&](int) { return diagonal.constant; }, x_at);
         } else {
           add(
-              [&](int k) __attribute__((always_inline)) { return load(values + i + diagonal.shift + k); },
+              [&](int k) __attribute__((always_inline)) {
+                // Several streams at once are more than the hardware follows.
+                __builtin_prefetch(values + i + diagonal.shift + k + 1024 / sizeof(T));
+                return load(values + i + diagonal.shift + k);
+              },
               x_at);
         }
       } else if (column + strip > 0 && column < a.cols) {

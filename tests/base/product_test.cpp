@@ -157,7 +157,7 @@ SCALAR_TEST_CASE("On a device, scattered matrices get a layout that sweeps along
   const Triplets reference = random.by_rows(n, n, [&](Index i) {
     return i % 50'000 == 7 ? 9000 : i % 97 == 0 ? 70 : random.below(24);
   });
-  check_large<TestType>(reference, tested()->is_host() ? "csr" : "sweep", {});
+  check_large<TestType>(reference, tested()->is_host() || sizeof(TestType) > 8 ? "csr" : "sweep", {});
 }
 
 SCALAR_TEST_CASE("Long runs of empty rows give zeros", "[large]") {

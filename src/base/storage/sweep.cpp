@@ -24,6 +24,7 @@ StoragePtr<T> make_sweep(const CheckedCsr<T>& a) {
   using Kernel = SweepProduct<T>;
   const BackendPtr& backend = a.backend();
   if (backend->is_host()) return nullptr;  // A CPU fetches a line for each entry either way.
+  if (sizeof(T) > 8) return nullptr;  // Such an entry fills half a request by itself, and measures slower.
   if (a.cols > SweepPattern::max_cols || a.entries() > max_index || !is_scattered(a)) return nullptr;
   const Array<Index> slot_counts(a.rows, backend);
   backend->run(a.rows, CountSlots{a.view().offsets, slot_counts});
