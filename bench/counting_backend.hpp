@@ -52,7 +52,7 @@ class CountingBackend : public Backend {
                      Count segments) override {
     real_->sort_segments(keys, key_count, offsets, segments);
   }
-  void multiply_dense(const DenseProduct& product) override { real_->multiply_dense(product); }
+  void run_dense(const DenseCall& call) override { real_->run_dense(call); }
   Replay record(const std::function<void()>& body, const void* gate) override {
     return real_->record(body, gate);
   }

@@ -9,7 +9,7 @@ set(KRYLITH_SHARED_DIR ${default_shared_dir} CACHE PATH
 # The loops of the tests are here.
 set(optimized_sources
     support/emulated_kernels.cpp support/emulated_device.cpp support/reference.cpp support/problems.cpp
-    support/bridge.cpp support/models.cpp)
+    support/bridge.cpp support/models.cpp support/emulated_dense.cpp)
 # These compile several times faster without optimization, and lose little.
 set(plain_sources
     support/catch_session.cpp support/checks.cpp support/main.cpp

@@ -14,6 +14,7 @@ namespace krylith {
 namespace kernels {
 struct Offsets;
 }
+struct DenseCall;
 
 struct BackendInfo {
   std::string name;
@@ -24,16 +25,6 @@ struct BackendInfo {
 };
 
 enum class Transfer { from_host, to_host, within };
-
-/// y = alpha op(A) x + beta y, where A is stored by rows, and x and y by columns. Where beta is zero, y is
-/// not read. `type` is BLAS's letter for the scalar type (s, d, c or z), and `operation` its letter for op: N
-/// or T.
-struct DenseProduct {
-  char type, operation;
-  Index rows, cols, vectors;
-  const void *alpha, *a, *x, *beta;
-  void* y;
-};
 
 /// Queues the recorded work a number of times.
 using Replay = std::function<void(int times)>;
@@ -74,8 +65,8 @@ class Backend {
   /// Sorts the keys between each pair of offsets, in place. No two are equal.
   virtual void sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets,
                              Count segments) = 0;
-  /// No size is zero.
-  virtual void multiply_dense(const DenseProduct& product) = 0;
+  /// Runs one of the BLAS and LAPACK routines of base/dense_call.hpp.
+  virtual void run_dense(const DenseCall& call) = 0;
 
   /// Records the launches that `body` makes, without running them. When replayed, each does nothing if the
   /// int at `gate`, in backend memory, is not zero. A backend that gains nothing by it returns null.

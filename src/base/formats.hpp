@@ -47,15 +47,46 @@ class OffsetArray {
 
 // Each format's map<U>(f) is the same matrix with f applied to every array, its values becoming U.
 
-/// Entry (i, j) is values[i * cols + j].
+enum class Order { row_major, column_major };
+
+/// A matrix that is stored line by line, where a line is a row or a column, as `order` says. Entry (i, j) is
+/// values[i * row_stride() + j * column_stride()], which by default is values[i * cols + j].
 template <class T>
 struct Dense {
   Index rows = 0, cols = 0;
   Array<T> values;
+  Order order = Order::row_major;
+  /// From the start of one line to the next; zero for no gaps. What lies in the gaps is left alone.
+  Index leading_dimension = 0;
+
+  [[nodiscard]] bool by_rows() const { return order == Order::row_major; }
+  [[nodiscard]] Index lines() const { return by_rows() ? rows : cols; }
+  [[nodiscard]] Index line_length() const { return by_rows() ? cols : rows; }
+  [[nodiscard]] Index line_stride() const { return leading_dimension ? leading_dimension : line_length(); }
+  [[nodiscard]] Count row_stride() const { return by_rows() ? line_stride() : 1; }
+  [[nodiscard]] Count column_stride() const { return by_rows() ? 1 : line_stride(); }
+  [[nodiscard]] Count entries() const { return Count{rows} * cols; }
+  /// The values from the first entry to the last, gaps included.
+  [[nodiscard]] Count span() const {
+    return entries() == 0 ? 0 : (lines() - Count{1}) * line_stride() + line_length();
+  }
+  [[nodiscard]] bool has_gaps() const { return span() != entries(); }
+
+  /// The transpose, in the same memory.
+  [[nodiscard]] Dense transposed() const {
+    return {cols, rows, values, by_rows() ? Order::column_major : Order::row_major, leading_dimension};
+  }
+  /// A part, in the same memory. The range is not checked.
+  [[nodiscard]] Dense block(Index first_row, Index first_col, Index height, Index width) const {
+    Dense part{height, width, {}, order, line_stride()};
+    const Count first = first_row * row_stride() + first_col * column_stride();
+    part.values = values.slice(part.span() > 0 ? first : 0, part.span());
+    return part;
+  }
 
   template <class U>
   Dense<U> map(auto f) const {
-    return {rows, cols, f(values)};
+    return {rows, cols, f(values), order, leading_dimension};
   }
 };
 

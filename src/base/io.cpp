@@ -1,5 +1,6 @@
 #include "krylith/base/io.hpp"
 
+#include "krylith/base/dense/arrays.hpp"
 #include "krylith/base/operands.hpp"
 #include "krylith/base/storage/checked_csr.hpp"
 #include "krylith/utils/files/matrix_file.hpp"
@@ -21,25 +22,11 @@ Array<T> take(std::unique_ptr<Stored[]>& data, Count size) {
 }
 
 template <class T>
-Array<T> transposed(const Array<T>& values, Count rows, Count cols) {
-  if (rows == 1 || cols == 1) return values;
-  Array<T> result(values.size(), host_backend());
-  const T* from = values.data();
-  T* to = result.data();
-  constexpr Count strip = 16;  // Rows taken together, so that each cache line written is filled at once.
-  for (Count first = 0; first < rows; first += strip) {
-    for (Count j = 0; j < cols; ++j) {
-      for (Count i = first; i < std::min(first + strip, rows); ++i) to[j * rows + i] = from[i * cols + j];
-    }
-  }
-  return result;
-}
-
-template <class T>
 LocalMatrix<T> matrix_of(files::Contents& file) {
   const Array<T> values = take<T>(file.values, file.entries);
   if (file.layout == files::Layout::column_major) {
-    return LocalMatrix<T>(Dense<T>{file.rows, file.cols, transposed(values, file.cols, file.rows)});
+    return LocalMatrix<T>(
+        packed(Dense<T>{file.rows, file.cols, values, Order::column_major}, Order::row_major));
   }
   const Array<Index> columns = take<Index>(file.column_indices, file.entries);
   if (file.layout == files::Layout::coordinates) {
@@ -64,7 +51,7 @@ LocalVector<T> vector_of(files::Contents& file, const std::filesystem::path& pat
   } catch (const ConversionRefused&) {
     fail<FileError>("{}: this is a sparse {} x {} matrix, not a vector", path.string(), file.rows, file.cols);
   }
-  return LocalVector<T>(transposed(matrix.template arrays<Dense>().values, file.rows, file.cols), columns);
+  return LocalVector<T>(packed(matrix.template arrays<Dense>(), Order::column_major).values, columns);
 }
 
 template <class T, template <class> class Object>
@@ -124,7 +111,7 @@ template <class T>
 void write_matrix(const std::filesystem::path& path, const LocalMatrix<T>& matrix) {
   const Index rows = matrix.rows(), cols = matrix.cols();
   if (const auto* dense = std::get_if<Dense<T>>(&matrix.arrays())) {
-    return write(path, {rows, cols}, transposed(widened_on_host(dense->values), rows, cols));
+    return write(path, {rows, cols}, widened_on_host(packed(*dense, Order::column_major).values));
   }
   const Csr<T> csr = matrix.to_csr();
   const std::vector<Count> offsets = csr.row_offsets.to_vector();

@@ -1,5 +1,6 @@
 #include "krylith/base/local_matrix.hpp"
 
+#include "krylith/base/dense/arrays.hpp"
 #include "krylith/base/matrix_state.hpp"
 #include "krylith/base/operands.hpp"
 
@@ -14,15 +15,19 @@ Csr<T> no_entries(Index rows, Index cols, const BackendPtr& backend) {
   return {rows, cols, zeros<Index>(std::max(rows, 0) + Count{1}, backend), {0, backend}, {0, backend}};
 }
 
+/// The same matrix without the values in a DENSE one's gaps, which are not ours to read.
 template <class T>
-constexpr char blas_letter = is_complex<T> ? (sizeof(T) == 8 ? 'c' : 'z') : (sizeof(T) == 4 ? 's' : 'd');
+MatrixArrays<T> without_gaps(const MatrixArrays<T>& arrays) {
+  const auto* dense = std::get_if<Dense<T>>(&arrays);
+  return dense ? packed(*dense, dense->order) : arrays;
+}
 
 template <class T>
 void multiply_by_blas(const Dense<T>& a, Transpose op, T alpha, const LocalVector<T>& x, bool add,
                       LocalVector<T>& y) {
-  Backend& backend = *a.values.backend();
-  if (is_complex<T> && op == Transpose::conjugate) {
+  if (is_complex<T> && op == Transpose::conjugate && a.by_rows()) {
     // BLAS cannot conjugate a matrix stored by rows as it transposes it, but A^H x = conj(A^T conj(x)).
+    Backend& backend = *a.values.backend();
     LocalVector<T> conjugate_x = x.clone();
     backend.run(x.size(), kernels::Conjugate<T>{conjugate_x});
     backend.run(add ? y.size() : 0, kernels::Conjugate<T>{y});
@@ -30,9 +35,7 @@ void multiply_by_blas(const Dense<T>& a, Transpose op, T alpha, const LocalVecto
                         y);
     return backend.run(y.size(), kernels::Conjugate<T>{y});
   }
-  const T beta = add ? 1 : 0;
-  backend.multiply_dense({blas_letter<T>, op == Transpose::none ? 'N' : 'T', a.rows, a.cols, x.columns(),
-                          &alpha, a.values.data(), x.data(), &beta, y.data()});
+  multiply_add<T>(alpha, {a, op}, {columns_of(x)}, add ? 1 : 0, columns_of(y));
 }
 
 }  // namespace
@@ -104,14 +107,14 @@ requires(is_complex<T> || !is_complex<U>) void LocalMatrix<T>::copy_from(const L
   const auto copy = [&]<class V>(const Array<V>& array) {
     return converted<std::conditional_t<std::is_same_v<V, U>, T, V>>(array, target);
   };
-  state().replace(map_arrays<T>(other.arrays(), copy), other.state().choice());
+  state().replace(map_arrays<T>(without_gaps(other.arrays()), copy), other.state().choice());
 }
 
 template <class T>
 void LocalMatrix<T>::relocate(const BackendPtr& target, bool async) {
   if (same_place(*backend(), *target)) return;
   const auto move = [&](const auto& array) { return async ? array.on_async(target) : array.on(target); };
-  state().replace(map_arrays<T>(arrays(), move), state().choice());
+  state().replace(map_arrays<T>(without_gaps(arrays()), move), state().choice());
 }
 
 template <class T>
@@ -136,10 +139,14 @@ Count LocalMatrix<T>::product_bytes() const {
 
 template <class T>
 void LocalMatrix<T>::scale(T factor) {
-  for_each_array(arrays(), [&]<class V>(const Array<V>& array) {
-    if constexpr (std::is_same_v<V, T>)
-      backend()->run(array.size(), kernels::Axpby<T>{factor, array, T{}, array});
-  });
+  if (const auto* dense = std::get_if<Dense<T>>(&arrays())) {
+    assign<T>({*dense}, *dense, factor);
+  } else {
+    for_each_array(arrays(), [&]<class V>(const Array<V>& array) {
+      if constexpr (std::is_same_v<V, T>)
+        backend()->run(array.size(), kernels::Axpby<T>{factor, array, T{}, array});
+    });
+  }
   values_changed();
 }
 
@@ -151,8 +158,7 @@ void LocalMatrix<T>::values_changed() {
 template <class T>
 void LocalMatrix<T>::multiply_block(T alpha, const LocalVector<T>& x, bool add, LocalVector<T>& y) const {
   const auto* dense = std::get_if<Dense<T>>(&arrays());
-  if (dense && x.columns() > 1 && !dense->values.empty())
-    return multiply_by_blas(*dense, Transpose::none, alpha, x, add, y);
+  if (dense && x.columns() > 1) return multiply_by_blas(*dense, Transpose::none, alpha, x, add, y);
   Operator<T>::multiply_block(alpha, x, add, y);
 }
 
@@ -161,7 +167,7 @@ void LocalMatrix<T>::apply_transposed(T alpha, const LocalVector<T>& x, bool add
                                       Transpose op) const {
   if (op == Transpose::none) return add ? apply_add(alpha, x, y) : apply(x, y);
   const auto* dense = std::get_if<Dense<T>>(&arrays());
-  if (dense == nullptr || dense->values.empty()) {
+  if (dense == nullptr) {
     const LocalMatrix transpose(state().transposed(is_complex<T> && op == Transpose::conjugate));
     return transpose.apply_transposed(alpha, x, add, y, Transpose::none);
   }
@@ -187,7 +193,7 @@ LocalVector<T> LocalMatrix<T>::diagonal() const {
 template <class T>
 double LocalMatrix<T>::frobenius_norm() const {
   const auto* dense = std::get_if<Dense<T>>(&arrays());
-  return norm(dense ? dense->values : to_csr().values);
+  return norm(dense ? packed(*dense, dense->order).values : to_csr().values);
 }
 
 template <class T>

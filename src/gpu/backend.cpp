@@ -155,11 +155,11 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     if (key_count > 0) gpu::sort_segments(keys, key_count, offsets, segments, shared_from_this(), stream_);
   }
 
-  void multiply_dense(const DenseProduct& product) override {
+  void run_dense(const DenseCall& call) override {
     const OnDevice guard(info_.device);
     const std::scoped_lock lock(mutex_);
-    if (!multiply_dense_) multiply_dense_ = make_dense_multiplier(stream_);
-    multiply_dense_(product);
+    if (!dense_libraries_) dense_libraries_ = make_dense_libraries(*this, stream_);
+    dense_libraries_(call);
   }
 
   // Other threads' launches wait on the mutex, so only the body's are diverted to the capture.
@@ -206,7 +206,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   cudaStream_t stream_;
   std::recursive_mutex mutex_;
   Queue queue_;
-  std::function<void(const DenseProduct&)> multiply_dense_;
+  std::function<void(const DenseCall&)> dense_libraries_;
 };
 
 }  // namespace

@@ -2,6 +2,9 @@
 #include "krylith/gpu/private_products.cuh"
 #include "krylith/gpu/products.cuh"
 #include "krylith/gpu/row_fold.cuh"
+#if __has_include(KRYLITH_TWINS)
+#include KRYLITH_TWINS
+#endif
 
 namespace krylith::gpu {
 namespace {

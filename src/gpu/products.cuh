@@ -7,21 +7,22 @@
 namespace krylith::gpu {
 
 /// What one of `lanes` neighbouring lanes adds to the product of row i.
-template <class T>
+template <bool ByRows = true, class T>
 __device__ __forceinline__ Native<T> lane_product(const DenseLayout<T>& a, Count i, In<T> x, int lane,
                                                   int lanes) {
   Native<T> product{};
-  const Native<T>* row = a.values + i * a.cols;
+  const Native<T>* row = a.values + i * a.row_stride;
+  const Count step = ByRows ? 1 : a.column_stride;
   constexpr int batch = 64 / sizeof(T);
   Count j = lane;
   for (; j + (batch - 1) * lanes < a.cols; j += batch * lanes) {
     Native<T> values[batch];
 #pragma unroll
-    for (int k = 0; k < batch; ++k) values[k] = load_once(row + j + k * lanes);
+    for (int k = 0; k < batch; ++k) values[k] = load_once(row + (j + k * lanes) * step);
 #pragma unroll
     for (int k = 0; k < batch; ++k) product += values[k] * x[j + k * lanes];
   }
-  for (; j < a.cols; j += lanes) product += load_once(row + j) * x[j];
+  for (; j < a.cols; j += lanes) product += load_once(row + j * step) * x[j];
   return product;
 }
 
@@ -81,5 +82,39 @@ struct Traversal<Product<Layout>> : TraversalDefaults {
     if (lane == 0 && i < n) kernel.out(Element{i}, product, sum);
   }
 };
+
+/// For a matrix stored by columns: neighbouring threads take neighbouring rows.
+template <class T>
+struct DownColumns : TraversalDefaults {
+  using K = Product<DenseLayout<T>>;
+  static constexpr bool even = false;
+  Count n;
+  int lanes = 1;  ///< For each row
+
+  DownColumns(const K& kernel, Count n) : n(n) {
+    while (lanes < warp_size && lanes * 16 < kernel.a.cols && n * lanes < 1 << 18) lanes *= 2;
+  }
+  __host__ __device__ Count tasks() const { return divide_up(n * lanes, block_size); }
+
+  __device__ void operator()(const K& kernel, Count task, typename K::Sum& sum) const {
+    __shared__ Native<T> products[block_size];
+    const int height = block_size / lanes, lane = threadIdx.x / height;
+    const Count i = task * height + threadIdx.x % height;
+    if (i < n) products[threadIdx.x] = lane_product<false>(kernel.a, i, kernel.x, lane, lanes);
+    __syncthreads();
+    if (lane == 0 && i < n) {
+      Native<T> product{};
+      for (int k = threadIdx.x; k < block_size; k += height) product += products[k];
+      kernel.out(Element{i}, product, sum);
+    }
+    __syncthreads();
+  }
+};
+
+template <class T>
+void launch_kernel(const Product<DenseLayout<T>>& kernel, Count n, const Queue& queue) {
+  if (kernel.a.column_stride != 1) return launch_with(kernel, DownColumns<T>(kernel, n), queue);
+  launch_with(kernel, Traversal<Product<DenseLayout<T>>>(kernel, n, queue), queue);
+}
 
 }  // namespace krylith::gpu

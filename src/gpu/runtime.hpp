@@ -44,7 +44,7 @@ void scan(const Index* counts, Count n, const kernels::Offsets& offsets, const B
 void sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets, Count segments,
                    const BackendPtr& backend, cudaStream_t stream);
 
-/// Multiplies through cuBLAS, on the current device.
-std::function<void(const DenseProduct&)> make_dense_multiplier(cudaStream_t stream);
+/// Runs calls through cuBLAS and cuSOLVER, on the current device, with workspaces from the backend.
+std::function<void(const DenseCall&)> make_dense_libraries(Backend& backend, cudaStream_t stream);
 
 }  // namespace krylith::gpu

@@ -1,6 +1,5 @@
 #include "krylith/host/backend.hpp"
 
-#include <cblas.h>
 #include <hwy/targets.h>
 #include <omp.h>
 #include <sys/mman.h>
@@ -27,27 +26,6 @@ template <class Body>
 void for_each_stretch(Count n, Count size, int threads, Schedule schedule, const Body& body) {
   parallel_for(kernels::divide_up(n, size), threads, schedule,
                [&](Count task) { body(task, task * size, std::min(n, (task + 1) * size)); });
-}
-
-template <class T, class Gemm, class Gemv>
-void multiply_by_blas(const DenseProduct& p, Gemm gemm, Gemv gemv) {
-  const auto scalar = [](const void* value) {
-    if constexpr (is_complex<T>) {
-      return value;
-    } else {
-      return *static_cast<const T*>(value);
-    }
-  };
-  // Seen by columns, as x and y are, the matrix is transposed already.
-  const bool plain = p.operation == 'N';
-  const CBLAS_TRANSPOSE op = plain ? CblasTrans : CblasNoTrans;
-  const Index out = plain ? p.rows : p.cols, in = plain ? p.cols : p.rows;
-  const auto *a = static_cast<const T*>(p.a), *x = static_cast<const T*>(p.x);
-  auto* y = static_cast<T*>(p.y);
-  if (p.vectors == 1)
-    return gemv(CblasColMajor, op, p.cols, p.rows, scalar(p.alpha), a, p.cols, x, 1, scalar(p.beta), y, 1);
-  gemm(CblasColMajor, op, CblasNoTrans, out, p.vectors, in, scalar(p.alpha), a, p.cols, x, in, scalar(p.beta),
-       y, out);
 }
 
 }  // namespace
@@ -116,15 +94,6 @@ void HostBackend::sort_segments(std::uint64_t* keys, Count /*key_count*/, const 
   for_each_stretch(segments, 256, threads(), Schedule::uneven, [&](Count, Count begin, Count end) {
     for (Count i = begin; i < end; ++i) std::sort(keys + offsets[i], keys + offsets[i + 1]);
   });
-}
-
-void HostBackend::multiply_dense(const DenseProduct& product) {
-  switch (product.type) {
-    case 's': return multiply_by_blas<float>(product, cblas_sgemm, cblas_sgemv);
-    case 'd': return multiply_by_blas<double>(product, cblas_dgemm, cblas_dgemv);
-    case 'c': return multiply_by_blas<std::complex<float>>(product, cblas_cgemm, cblas_cgemv);
-    default: return multiply_by_blas<std::complex<double>>(product, cblas_zgemm, cblas_zgemv);
-  }
 }
 
 }  // namespace krylith::host

@@ -23,7 +23,7 @@ class HostBackend final : public Backend {
   void scan(const Index* counts, Count n, const kernels::Offsets& offsets) override;
   void sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets,
                      Count segments) override;
-  void multiply_dense(const DenseProduct& product) override;
+  void run_dense(const DenseCall& call) override;
 
  private:
   [[nodiscard]] int threads() const;

@@ -18,6 +18,9 @@
 // The order matters.
 #include <hwy/highway.h>
 
+#if __has_include(KRYLITH_TWINS)
+#include KRYLITH_TWINS
+#endif
 #include "krylith/host/launch-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -25,7 +25,10 @@ concept HasRowsTwin = requires(const K& kernel) {
 };
 
 template <class K>
-inline constexpr bool is_tuned = Streams<K> || HasTwin<K> || HasRowsTwin<K> || FoldsRows<K>;
+concept Vectorizes = K::vectorizes;
+
+template <class K>
+inline constexpr bool is_tuned = Streams<K> || Vectorizes<K> || HasTwin<K> || HasRowsTwin<K> || FoldsRows<K>;
 
 /// The indices of one task; for a row fold, its segments.
 template <class K>

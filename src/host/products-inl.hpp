@@ -23,6 +23,7 @@ Count task_rows(const Layout&) {
 }
 template <class T>
 Count task_rows(const DenseLayout<T>& a) {
+  if (a.column_stride != 1) return 512;
   return std::clamp<Count>(8192 / (a.cols + Count{1}) * 4, 4, max_twin_rows);
 }
 template <class T>
@@ -223,12 +224,31 @@ HWY_INLINE void row_products(const CsrProduct<T>& a, const Offset* offsets, Coun
   if (x != nullptr) add_row_products(a.head, x, begin, end, products);
 }
 
+/// For a matrix stored by columns: adds up the columns, several in each pass over the products.
+template <class T>
+HWY_INLINE void add_columns(const DenseLayout<T>& a, const T* x, Count begin, Count end,
+                            T* __restrict products) {
+  constexpr int together = 8;
+  std::fill_n(products, end - begin, T{});
+  Count j = 0;
+  for (; j + together <= a.cols; j += together) {
+    const T* columns = a.values + j * a.column_stride + begin;
+    for (Count i = 0; i < end - begin; ++i) {
+      for (int c = 0; c < together; ++c) products[i] += columns[c * a.column_stride + i] * x[j + c];
+    }
+  }
+  for (; j < a.cols; ++j) {
+    for (Count i = begin; i < end; ++i) products[i - begin] += a.values[j * a.column_stride + i] * x[j];
+  }
+}
+
 template <std::floating_point T>
 HWY_INLINE void row_products(const DenseLayout<T>& a, const T* x, Count begin, Count end, T* products) {
+  if (a.column_stride != 1) return add_columns(a, x, begin, end, products);
   constexpr int together = 4;
   for (Count i = begin; i < end; i += together) {
     const T* rows[together];
-    for (int r = 0; r < together; ++r) rows[r] = a.values + std::min(i + r, end - 1) * a.cols;
+    for (int r = 0; r < together; ++r) rows[r] = a.values + std::min(i + r, end - 1) * a.row_stride;
     Pack<T> sums[together] = {};
     Count j = 0;
     for (; j + width<T> <= a.cols; j += width<T>) {

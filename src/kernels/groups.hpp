@@ -8,6 +8,7 @@ struct VectorKernels;
 struct PatternKernels;
 struct ConversionKernels;
 struct ProductKernels;
+struct DenseKernels;
 struct KrylovKernels;
 struct SpgemmKernels;
 struct CoarseningKernels;
@@ -20,6 +21,7 @@ void for_each_group(Visit visit) {
   visit.template operator()<PatternKernels>();
   visit.template operator()<ConversionKernels>();
   visit.template operator()<ProductKernels>();
+  visit.template operator()<DenseKernels>();
   visit.template operator()<KrylovKernels>();
   visit.template operator()<SpgemmKernels>();
   visit.template operator()<CoarseningKernels>();

@@ -23,9 +23,13 @@ struct DenseLayout {
   static constexpr bool padded_with_zeros = true;
   Index cols;
   In<T> values;
+  Count row_stride = cols, column_stride = 1;  ///< One of them is 1
 
+  KRYLITH_INLINE Native<T> operator()(Count i, Count j) const {
+    return values[i * row_stride + j * column_stride];
+  }
   KRYLITH_INLINE void for_each(Count i, auto visit) const {
-    for (Index j = 0; j < cols; ++j) visit(j, values[i * cols + j]);
+    for (Index j = 0; j < cols; ++j) visit(j, (*this)(i, j));
   }
 };
 

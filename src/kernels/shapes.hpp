@@ -7,7 +7,8 @@
 //   team      `lanes`, `Scratch`, operator()(team, i): a few lanes that share scratch memory.
 //             With no Scratch, `lanes` is a power of two up to 32 chosen at run time, and lanes never wait.
 //
-// Four members are optional. `grain` is the number of indices that make a task for a CPU thread.
+// Five members are optional. `grain` is the number of indices that make a task for a CPU thread.
+// `vectorizes` asks the host to compile the kernel's own loops for each of its instruction sets.
 // prepare(group) reads scalars from backend memory into the launcher's copy
 // of the kernel, and returns false if there is nothing to do. `groups` runs a reduce several times over
 // the same indices, each with its own sum. `Lane` promises that the kernel reaches its vectors only

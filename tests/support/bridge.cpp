@@ -15,9 +15,12 @@ Numbers widened(const Array<T>& array) {
 
 template <class T>
 void append(const Dense<T>& a, Triplets& to) {
+  const bool by_rows = a.order == Order::row_major;
+  const Count stride = std::max(a.leading_dimension, by_rows ? a.cols : a.rows);
   const Numbers values = widened(a.values);
   for (Index i = 0; i < a.rows; ++i) {
-    for (Index j = 0; j < a.cols; ++j) to.entries.push_back({i, j, values.at(i * a.cols + j)});
+    for (Index j = 0; j < a.cols; ++j)
+      to.entries.push_back({i, j, values.at(by_rows ? i * stride + j : j * stride + i)});
   }
 }
 

@@ -27,27 +27,6 @@ std::size_t round_up(std::size_t n, std::size_t unit) { return (n + unit - 1) / 
   std::abort();
 }
 
-template <class T>
-Work dense_work(const DenseProduct& p) {
-  using V = kernels::Native<T>;
-  return [p, alpha = *static_cast<const V*>(p.alpha), beta = *static_cast<const V*>(p.beta)] {
-    const bool plain = p.operation == 'N';
-    const Count outputs = plain ? p.rows : p.cols, inputs = plain ? p.cols : p.rows;
-    for (Count v = 0; v < p.vectors; ++v) {
-      const V* x = static_cast<const V*>(p.x) + v * inputs;
-      V* y = static_cast<V*>(p.y) + v * outputs;
-      for (Count i = 0; i < outputs; ++i) {
-        V sum{};
-        for (Count j = 0; j < inputs; ++j) {
-          const V entry = static_cast<const V*>(p.a)[plain ? i * p.cols + j : j * p.cols + i];
-          sum += entry * x[j];
-        }
-        y[i] = beta == V{} ? alpha * sum : alpha * sum + beta * y[i];
-      }
-    }
-  };
-}
-
 }  // namespace
 
 EmulatedDevice::~EmulatedDevice() {
@@ -186,18 +165,9 @@ void EmulatedDevice::sort_segments(std::uint64_t* keys, Count /*key_count*/, con
   });
 }
 
-void EmulatedDevice::multiply_dense(const DenseProduct& product) {
-  require_not_recording("multiply_dense");
-  if (product.rows == 0 || product.cols == 0 || product.vectors == 0) {
-    throw BackendError("a dense product has a size of zero");
-  }
-  switch (product.type) {
-    case 's': return enqueue_launch(dense_work<float>(product));
-    case 'd': return enqueue_launch(dense_work<double>(product));
-    case 'c': return enqueue_launch(dense_work<std::complex<float>>(product));
-    case 'z': return enqueue_launch(dense_work<std::complex<double>>(product));
-    default: throw BackendError("a dense product has an unknown scalar type");
-  }
+void EmulatedDevice::run_dense(const DenseCall& call) {
+  require_not_recording("run_dense");
+  enqueue_launch(plain_dense_call(call));
 }
 
 Replay EmulatedDevice::record(const Work& body, const void* gate) {

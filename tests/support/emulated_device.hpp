@@ -15,6 +15,8 @@ using Work = std::function<void()>;
 
 /// Copies the kernel, and returns work that runs its plain form over n indices.
 Work plain_launch(const std::type_info& type, const void* kernel, Count n);
+/// Checks the call as BLAS would, and returns work that does it by the textbook's loops.
+Work plain_dense_call(const DenseCall& call);
 
 class EmulatedDevice : public Backend {
  public:
@@ -46,7 +48,7 @@ class EmulatedDevice : public Backend {
   void scan(const Index* counts, Count n, const kernels::Offsets& offsets) override;
   void sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets,
                      Count segments) override;
-  void multiply_dense(const DenseProduct& product) override;
+  void run_dense(const DenseCall& call) override;
   Replay record(const Work& body, const void* gate) override;
 
  private:

@@ -8,6 +8,7 @@
 #include "krylith/kernels/coarsening.hpp"
 #include "krylith/kernels/conversion.hpp"
 #include "krylith/kernels/cycle.hpp"
+#include "krylith/kernels/dense.hpp"
 #include "krylith/kernels/groups.hpp"
 #include "krylith/kernels/krylov.hpp"
 #include "krylith/kernels/pattern.hpp"
