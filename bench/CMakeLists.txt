@@ -1,12 +1,12 @@
 find_package(CLI11 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(krylith-bench bench.cpp child.cpp configurations.cpp main.cpp problem.cpp report.cpp solves.cpp
+add_executable(krylith-bench bench.cpp child.cpp main.cpp problem.cpp report.cpp solves.cpp
                suites.cpp targets.cpp timing.cpp)
 target_link_libraries(krylith-bench PRIVATE krylith_workloads CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX)
 
 # A program of its own, so that the peers' libraries are not in its memory.
-add_executable(krylith-bench-memory configurations.cpp memory_main.cpp)
+add_executable(krylith-bench-memory memory_main.cpp)
 target_include_directories(krylith-bench-memory PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(krylith-bench-memory PRIVATE krylith::krylith fmt::fmt)
 add_dependencies(krylith-bench krylith-bench-memory)

@@ -1,11 +1,10 @@
-// krylith-bench-memory MATRIX RHS THREADS WORKLOAD [COORDINATES]
+// krylith-bench-memory MATRIX RHS THREADS [COORDINATES]
 // Reads a system, solves it once on the host, and prints the peak resident bytes of the whole process.
 #include <fmt/core.h>
 
 #include <fstream>
 
-#include "bench/configurations.hpp"
-#include "krylith/base/io.hpp"
+#include "krylith/krylith.hpp"
 #include "krylith/utils/fail.hpp"
 
 namespace {
@@ -23,13 +22,13 @@ Count peak_resident_bytes() {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc < 5) fail("this program is started by krylith-bench");
+  if (argc < 4) fail("this program is started by krylith-bench");
   set_backend("host", {.threads = std::stoi(argv[3])});
   const auto a = read_matrix<double>(argv[1]);
   const auto b = read_vector<double>(argv[2]);
-  const auto coordinates = argc > 5 ? read_vector<double>(argv[5]) : LocalVector<double>();
+  const auto coordinates = argc > 4 ? read_vector<double>(argv[4]) : LocalVector<double>();
   LocalVector<double> x;
-  const SolveResult result = solve(a, b, x, bench::configuration(argv[4], a), bench::hints_from(coordinates));
+  const SolveResult result = solve(a, b, x, {}, {.coordinates = argc > 4 ? &coordinates : nullptr});
   if (!result.converged()) fail<Error>("{}", to_string(result.status));
   fmt::print("result {}\n", peak_resident_bytes());
   return 0;

@@ -13,6 +13,7 @@ Problem make_problem(std::string name, std::string_view size, const LocalMatrix<
   const Csr<double> host = matrix.to_csr();
   Problem problem{std::move(name),           std::string(size), host,
                   LocalMatrix<double>(host), std::move(b),      random_vector(host.cols, seed + 1)};
+  problem.seed = seed;
   problem.a.move_to_accelerator();
   problem.b.move_to_accelerator();
   problem.x.move_to_accelerator();

@@ -17,6 +17,7 @@ struct Problem {
   LocalVector<double> b, x;              ///< A right-hand side, and a random vector to multiply by
   LocalVector<double> ax;                ///< Every product is checked against this one before it is timed.
   LocalVector<double> coordinates = {};  ///< Of the nodes, or empty
+  std::uint64_t seed = 0;
 
   /// Empty for a user's matrix, whatever its file is called.
   [[nodiscard]] std::string_view workload() const { return size == file_size ? std::string_view() : name; }

@@ -52,6 +52,7 @@ struct Run {
 };
 
 void solve_suite(const Run& run);
+void sequence_suite(const Run& run);
 void memory_suite(const Run& run);
 void update_suite(const Run& run);
 

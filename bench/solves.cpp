@@ -2,15 +2,18 @@
 #include <cmath>
 
 #include "bench/child.hpp"
-#include "bench/configurations.hpp"
 #include "bench/counting_backend.hpp"
 #include "bench/run.hpp"
-#include "krylith/base/io.hpp"
-#include "krylith/solvers/krylov/solver.hpp"
+#include "krylith/krylith.hpp"
 #include "krylith/utils/fail.hpp"
+#include "workloads/workloads.hpp"
 
 namespace krylith::bench {
 namespace {
+
+AmgHints<double> hints_from(const LocalVector<double>& coordinates) {
+  return {.coordinates = coordinates.size() > 0 ? &coordinates : nullptr};
+}
 
 void require_solved(double residual) {
   // Peers stop on their recurrence's residual, and rounding sets the true one a little apart.
@@ -29,14 +32,13 @@ void verify(const SolveResult& result, const LocalMatrix<double>& a, const Local
 
 Row time_solve(const Run& run) {
   const Problem& problem = run.problem;
-  const SolveOptions options = configuration(problem.workload(), problem.a);
   SolveResult result;
   std::vector<double> set_ups, solves;
   const Sampler once = [&] {
     const LocalMatrix<double> a = problem.a.clone();
     LocalVector<double> x;
-    const double time = seconds(
-        [&] { result = solve(a, problem.b, x, options, hints_from(problem.coordinates)); }, run.bench.wait());
+    const double time = seconds([&] { result = solve(a, problem.b, x, {}, hints_from(problem.coordinates)); },
+                                run.bench.wait());
     verify(result, problem.a, problem.b, x);
     return time;
   };
@@ -83,7 +85,9 @@ LocalMatrix<double> perturbed(Csr<double> a, double factor) {
 
 Row time_update(const Run& run, double factor) {
   const Problem& problem = run.problem;
-  const SolveOptions options = configuration(problem.workload(), problem.a);
+  LocalVector<double> x;
+  const SolveOptions options =
+      *solve(problem.a.clone(), problem.b, x, {.preconditioner = Preconditioner::amg}).chosen;
   const LocalMatrix<double> changed = perturbed(problem.host, factor);
   Amg<double> amg(problem.a.clone(), options.amg);
 
@@ -100,15 +104,45 @@ Row time_update(const Run& run, double factor) {
   const auto start = [&]() -> Sampler { return [&] { return second_run(set_up); }; };
   Row row = run.bench.compare([&] { return second_run(update); }, 0, {{"fresh set-up", start}});
 
-  LocalVector<double> x;
-  const Method method = options.solver == Method::automatic ? Method::bicgstab : options.solver;
-  const SolveResult result =
-      KrylovSolver<double>(method, changed, &amg, options.iteration).solve(problem.b, x);
+  x.fill(0);
+  const SolveResult result = KrylovSolver<double>(options.solver, changed, &amg).solve(problem.b, x);
   verify(result, changed, problem.b, x);
   row.method = fmt::format("values x {}", factor);
   row.notes.push_back(fmt::format("then {} iterations", result.iterations));
   if (row.ratio && problem.size != file_size) row.goal = {*row.ratio, update_ratio};
   return row;
+}
+
+/// Each step is timed on both sides in turn, with its matrix already on the backend.
+Row time_sequence(const Run& run, bool from_last_x) {
+  constexpr int steps = 50;
+  const Problem& problem = run.problem;
+  Solver<double> solver(problem.a);
+  LocalVector<double> x;
+  static_cast<void>(solve(problem.a.clone(), problem.b, x));
+  double reused = 0, fresh = 0;
+  std::array<int, 3> set_ups{};
+  for (int step = 1; step <= steps; ++step) {
+    const auto a = workloads::drifted_reservoir(problem.size, problem.seed, step).a.clone(accelerator()),
+               copy = a.clone();
+    SolveResult result;
+    LocalVector<double> fresh_x;
+    fresh += seconds([&] { result = solve(copy, problem.b, fresh_x); }, run.bench.wait());
+    verify(result, copy, problem.b, fresh_x);
+    if (!from_last_x || step == 1) x = {};
+    reused += seconds([&] { solver.update(a), result = solver.solve(problem.b, x); }, run.bench.wait());
+    verify(result, a, problem.b, x);
+    ++set_ups.at(static_cast<int>(result.set_up));
+  }
+  return {.method = from_last_x ? "from the last x" : "from zero",
+          .seconds = reused,
+          .peer = "fresh solves",
+          .peer_seconds = fresh,
+          .ratio = fresh / reused,
+          .goal = problem.size == "medium" ? std::optional(Goal{reused / fresh, sequence_share, true})
+                                           : std::nullopt,
+          .notes = {fmt::format("set-up {} times fresh, {} kept, {} refreshed", set_ups[0], set_ups[1],
+                                set_ups[2])}};
 }
 
 Row memory_row(const std::string& method, double bytes, std::optional<double> most_bytes) {
@@ -123,7 +157,7 @@ Row allocated_memory(const Problem& problem) {
   const LocalVector<double> b = problem.b.clone(counter), coordinates = problem.coordinates.clone(counter);
   LocalVector<double> x;
   counter->take_peak();  // What the copies needed in passing does not count.
-  const SolveResult result = solve(a, b, x, configuration(problem.workload(), a), hints_from(coordinates));
+  const SolveResult result = solve(a, b, x, {}, hints_from(coordinates));
   const auto peak = static_cast<double>(counter->take_peak());
   verify(result, a, b, x);
   if (counter->is_host()) return memory_row("allocated", peak, {});
@@ -137,8 +171,8 @@ Row allocated_memory(const Problem& problem) {
 /// The child reads the system from files, so that the generator's memory does not count.
 Row resident_memory(const Problem& problem) {
   const SystemFiles files(problem);
-  std::string command = fmt::format("{} {} {} {}", shell_word(KRYLITH_MEMORY_PROGRAM), files.arguments(),
-                                    backend_info().processors, shell_word(problem.workload()));
+  std::string command = fmt::format("{} {} {}", shell_word(KRYLITH_MEMORY_PROGRAM), files.arguments(),
+                                    backend_info().processors);
   if (problem.coordinates.size() > 0) {
     const std::string path = files.path("coordinates.petsc");
     write_vector(path, problem.coordinates);
@@ -151,6 +185,13 @@ Row resident_memory(const Problem& problem) {
 
 void solve_suite(const Run& run) {
   if (run.is_square()) run.add("solve", [&] { return time_solve(run); });
+}
+
+void sequence_suite(const Run& run) {
+  for (const bool from_last_x : {true, false}) {
+    if (run.problem.workload() == "reservoir")
+      run.add("sequence", [&] { return time_sequence(run, from_last_x); });
+  }
 }
 
 void memory_suite(const Run& run) {

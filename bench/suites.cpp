@@ -128,7 +128,7 @@ void scalars_suite(const Run& run) {
 constexpr std::pair<std::string_view, void (*)(const Run&)> suites[] = {
     {"spmv", spmv_suite},       {"iteration", iteration_suite}, {"formats", formats_suite},
     {"scalars", scalars_suite}, {"solve", solve_suite},         {"memory", memory_suite},
-    {"update", update_suite}};
+    {"update", update_suite},   {"sequence", sequence_suite}};
 
 }  // namespace
 
@@ -139,6 +139,7 @@ std::vector<std::string> suite_names() {
 }
 
 bool applies(const std::string& suite, const std::string& system) {
+  if (suite == "sequence") return system == "reservoir";
   if (suite == "update") return system == "heat" || system == "reservoir";
   return suite == "formats" ? suited_formats().contains(system) : system != dense_system;
 }

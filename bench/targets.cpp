@@ -1,5 +1,6 @@
 #include "bench/targets.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace krylith::bench {
@@ -39,6 +40,10 @@ constexpr Line lines[] = {
 
 /// The extra systems have no recorded times, and are held to a fifth less than the standard ones.
 constexpr double extra_solve_ratio = 1.6;
+/// For those that need more than a plain multigrid solve.
+constexpr double awkward_solve_ratio = 1.5;
+constexpr std::array<std::string_view, 4> awkward_systems = {"stokes", "anisotropic", "heat-penalty",
+                                                             "reservoir-sealed"};
 
 /// At medium size: about what the leanest fast peer needs.
 constexpr std::pair<std::string_view, double> resident_megabytes[] = {
@@ -56,7 +61,7 @@ Target target_for(Task task, std::string_view system, std::string_view size, con
     return {line.gpu_ratio[column], line.h100_microseconds[column].value() * 1e-6};
   }
   if (task == Task::solve && backend.is_host() && (size == "small" || size == "medium"))
-    return {extra_solve_ratio};
+    return {std::ranges::count(awkward_systems, system) > 0 ? awkward_solve_ratio : extra_solve_ratio};
   return {};
 }
 

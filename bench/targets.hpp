@@ -34,4 +34,7 @@ inline double device_bytes(Count csr_bytes, Count vector_bytes) {
 /// The most that a whole process may hold on the host.
 std::optional<double> resident_bytes(std::string_view system, std::string_view size);
 
+/// The most that a sequence of drifting systems may take, as a share of fresh solves.
+inline constexpr double sequence_share = 0.6;
+
 }  // namespace krylith::bench

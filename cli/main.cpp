@@ -106,7 +106,7 @@ CLI::App& add_generate(CLI::App& app, GenerateArguments& arguments) {
       ->check(between(0, std::numeric_limits<Count>::max()));
   std::string footer = "Problems:\n";
   for (const auto& problem : workloads::catalogue())
-    footer += fmt::format("  {:<14}{}\n", problem.name, problem.summary);
+    footer += fmt::format("  {:<18}{}\n", problem.name, problem.summary);
   command.footer(footer + "\nExample:\n  krylith generate poisson 50 -o A.mtx --rhs b.mtx");
   return command;
 }

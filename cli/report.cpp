@@ -46,6 +46,8 @@ Explanation explain(const SolveResult& result, const SolveOptions& options) {
                           result.backward_error),
               "a larger --rtol"};
     case Status::not_finite: return {"an infinity or NaN arose", "scaling the system, or " + other_method};
+    case Status::no_solution:
+      return {"the matrix is singular, and b is not in its range", "another right-hand side"};
     case Status::cancelled: return {"interrupted", "-o to keep x, and --guess to go on from it"};
   }
   return {};

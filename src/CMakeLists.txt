@@ -5,6 +5,10 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
+find_path(SUPERLU_INCLUDE_DIR slu_ddefs.h PATH_SUFFIXES superlu REQUIRED)
+find_library(SUPERLU_LIBRARY superlu REQUIRED)
+find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
+find_library(AMD_LIBRARY amd REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS utils/*.cpp base/*.cpp host/*.cpp solvers/*.cpp)
 add_library(krylith ${sources})
@@ -14,9 +18,10 @@ add_library(krylith::krylith ALIAS krylith)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include/krylith SYMBOLIC)
 target_include_directories(krylith PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
+target_include_directories(krylith SYSTEM PRIVATE ${SUPERLU_INCLUDE_DIR} ${AMD_INCLUDE_DIR})
 target_compile_features(krylith INTERFACE cxx_std_20)
 target_link_libraries(krylith PRIVATE fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ZLIB::ZLIB PkgConfig::Highway
-                                      PkgConfig::OpenBLAS)
+                                      PkgConfig::OpenBLAS ${SUPERLU_LIBRARY} ${AMD_LIBRARY})
 # Instruction sets with vectors of a fixed size that are worth a copy of the kernels: AVX2 and AVX-512.
 target_compile_definitions(krylith PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_EMU128|HWY_SCALAR))>")

@@ -7,39 +7,50 @@ namespace krylith::workloads {
 namespace {
 
 /// material(cell) gives stiffness(p, q, i, j), which couples component i of a hat function with gradient p
-/// to component j of one with gradient q. Fixed nodes get identity rows.
+/// to component j of one with gradient q. Fixed nodes get identity rows, or keep their couplings and get a
+/// penalty that holds them at 1.
 template <int Width>
-System finite_elements(const Mesh& mesh, Random random, const auto& material) {
+System finite_elements(const Mesh& mesh, Random random, const auto& material, double penalty = 0) {
   System system = assemble(mesh.nodes(), Width, random, [&](Index node, Row* rows) {
     const auto add_block = [&](Index other, const auto& value) {
       for (int i = 0; i < Width; ++i)
         for (int j = 0; j < Width; ++j) rows[i].add(other * Width + j, value(i, j));
     };
     const Index point = mesh.point_of(node);
-    if (mesh.is_fixed(point)) return add_block(node, std::equal_to<>());
+    if (mesh.is_fixed(point))
+      add_block(node, [&](int i, int j) { return (i == j) * std::max(penalty, 1.0); });
+    if (mesh.is_fixed(point) && penalty == 0) return;
     mesh.for_tetrahedra_around(point, [&](const Tetrahedron& t, Point cell) {
       const Element element = mesh.element(t);
       const Point& p = element.gradients[std::ranges::find(t, point) - t.begin()];
       const auto stiffness = material(cell);
       for (int b = 0; b < 4; ++b)
-        if (!mesh.is_fixed(t[b]))
+        if (!mesh.is_fixed(t[b]) || penalty > 0)
           add_block(mesh.node_of(t[b]),
                     [&](int i, int j) { return element.volume * stiffness(p, element.gradients[b], i, j); });
     });
   });
   for (Index node = 0; node < mesh.nodes(); ++node)
-    if (mesh.is_fixed(mesh.point_of(node))) std::fill_n(system.b.data() + node * Width, Width, 0.0);
+    if (mesh.is_fixed(mesh.point_of(node))) std::fill_n(system.b.data() + node * Width, Width, penalty);
   return system;
+}
+
+System conduction(Index m, Random random, double penalty) {
+  return finite_elements<1>(
+      Mesh({m, m, m}, random), random,
+      [&](Point cell) {
+        const bool inclusion =
+            random.noise({cell[0] / 12, cell[1] / 12, cell[2] / 12}, Stream::inclusions) > 0.3;
+        return [=](const Point& p, const Point& q, int, int) { return (inclusion ? 50 : 1) * dot(p, q); };
+      },
+      penalty);
 }
 
 }  // namespace
 
-System heat(Index m, Random random) {
-  return finite_elements<1>(Mesh({m, m, m}, random), random, [&](Point cell) {
-    const bool inclusion = random.noise({cell[0] / 12, cell[1] / 12, cell[2] / 12}, Stream::inclusions) > 0.3;
-    return [=](const Point& p, const Point& q, int, int) { return (inclusion ? 50 : 1) * dot(p, q); };
-  });
-}
+System heat(Index m, Random random) { return conduction(m, random, 0); }
+
+System heat_penalty(Index m, Random random) { return conduction(m, random, 1e30); }
 
 System heat_shuffled(Index m, Random random) {
   const System ordered = heat(m, random);

@@ -16,5 +16,11 @@ System poisson2d(Index m, Random random);
 System poisson27(Index m, Random random);
 System quadratic(Index m, Random random);
 System heat_shuffled(Index m, Random random);
+System stokes(Index m, Random random);
+System anisotropic(Index m, Random random);
+System heat_penalty(Index m, Random random);
+System reservoir_sealed(Index m, Random random);
+
+System drifted_reservoir(Index m, Random random, int steps);
 
 }  // namespace krylith::workloads

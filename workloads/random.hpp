@@ -24,6 +24,7 @@ enum class Stream {
   edge_leaf,
   edge_weight,
   shuffle,
+  drift,
 };
 
 struct Random {

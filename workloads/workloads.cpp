@@ -19,7 +19,7 @@ struct Workload {
   int dimensions = 3;
 };
 
-constexpr std::array<Workload, 10> all = {{
+constexpr std::array<Workload, 14> all = {{
     {{"poisson", "7-point Laplacian, constant coefficients (SPD)"}, poisson, {32, 100, 256}, 7},
     {{"reservoir", "7-point finite volumes, permeability over six decades, thin cells (SPD)"},
      reservoir,
@@ -46,6 +46,22 @@ constexpr std::array<Workload, 10> all = {{
      heat_shuffled,
      {32, 100, 200},
      15},
+    {{"stokes", "driven cavity on a staggered grid (saddle point, singular)", true},
+     stokes,
+     {20, 64, 128},
+     33},
+    {{"anisotropic", "7-point diffusion, coefficients 1, 1e-3 and 1e-6 along the axes (SPD)", true},
+     anisotropic,
+     {32, 100, 200},
+     7},
+    {{"heat-penalty", "heat, with its fixed nodes as penalties of 1e30 (SPD)", true},
+     heat_penalty,
+     {32, 100, 200},
+     15},
+    {{"reservoir-sealed", "reservoir, with no flow through any side (singular)", true},
+     reservoir_sealed,
+     {32, 100, 200},
+     7},
 }};
 
 Index edge_points(const Workload& workload, std::string_view size) {
@@ -70,6 +86,11 @@ std::span<const Description> catalogue() {
     return list;
   }();
   return descriptions;
+}
+
+System drifted_reservoir(std::string_view size, std::uint64_t seed, int steps) {
+  return drifted_reservoir(edge_points(*std::ranges::find(all, &reservoir, &Workload::generate), size),
+                           {seed}, steps);
 }
 
 System make(std::string_view name, std::string_view size, std::uint64_t seed) {

@@ -29,6 +29,8 @@ inline void require_whole_blocks(const Bcsr<double>& a) {
 }
 
 inline constexpr int gmres_restart = 30;
+/// Every whole solve ends at this relative residual, which is Krylith's default.
+inline constexpr double tolerance = 1e-8;
 
 /// Jacobi-preconditioned CG, or GMRES preconditioned from the right.
 struct Iterations {

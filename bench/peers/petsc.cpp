@@ -3,13 +3,21 @@
 #include <fmt/core.h>
 
 #include "bench/child.hpp"
-#include "bench/configurations.hpp"
 #include "bench/peers/peers.hpp"
 
 namespace krylith::bench {
 namespace {
 
 constexpr const char* cg = "-ksp_type cg -ksp_norm_type unpreconditioned";
+
+std::string boomer(std::string_view prefix) {
+  std::string options = fmt::format(" -{}pc_type hypre", prefix);
+  for (const char* option :
+       {"coarsen_type HMIS", "interp_type ext+i", "P_max 4", "agg_nl 1", "relax_type_down l1-Gauss-Seidel",
+        "relax_type_up backward-l1-Gauss-Seidel", "no_CF"})
+    options += fmt::format(" -{}pc_hypre_boomeramg_{}", prefix, option);
+  return options;
+}
 
 /// The best that were found for each system. hypre's own defaults are several times slower.
 std::string solve_options(const Problem& problem) {
@@ -18,11 +26,17 @@ std::string solve_options(const Problem& problem) {
   if (system == "convection") return bicgstab + " -pc_type bjacobi";
   std::string options = problem.a.clone().is_hermitian() ? cg : bicgstab;
   if (system == "graph") return options + " -pc_type jacobi";
-  options += " -pc_type hypre";
-  for (const char* option :
-       {"coarsen_type HMIS", "interp_type ext+i", "P_max 4", "agg_nl 1", "relax_type_down l1-Gauss-Seidel",
-        "relax_type_up backward-l1-Gauss-Seidel", "no_CF"})
-    options += fmt::format(" -pc_hypre_boomeramg_{}", option);
+  if (system == "stokes") {
+    return "-ksp_type fgmres -pc_type fieldsplit -pc_fieldsplit_detect_saddle_point -pc_fieldsplit_type "
+           "schur "
+           "-pc_fieldsplit_schur_fact_type upper -pc_fieldsplit_schur_precondition selfp "
+           "-fieldsplit_0_ksp_type preonly -fieldsplit_1_ksp_type preonly -fieldsplit_1_pc_type jacobi" +
+           boomer("fieldsplit_0_");
+  }
+  // The plain residual would stop at once, with only the penalty rows right.
+  if (system == "heat-penalty") options = "-ksp_type cg -ksp_norm_type preconditioned";
+  if (system == "reservoir-sealed") options += " -pc_hypre_boomeramg_relax_type_coarse symmetric-SOR/Jacobi";
+  options += boomer("");
   if (system.starts_with("heat")) options += " -pc_hypre_boomeramg_strong_threshold 0.5";
   if (system == "elasticity") options += " -matload_block_size 3";
   return options;

@@ -6,13 +6,29 @@
 
 namespace krylith {
 
-/// Runs a reduction and fetches its sum, which waits for the backend.
+/// Runs reductions and fetches their sums, which waits for the backend. It allocates only once.
+class Reducer {
+ public:
+  explicit Reducer(const BackendPtr& backend) : room_(max_sum_bytes, backend) {}
+
+  template <class Kernel, class Sum = typename Kernel::Sum>
+  Sum operator()(Count n, Kernel kernel) const {
+    static_assert(sizeof(Sum) <= max_sum_bytes);
+    kernel.result = reinterpret_cast<Sum*>(room_.data());
+    room_.backend()->run(n, kernel);
+    Sum sum;
+    copy_bytes(&sum, *host_backend(), kernel.result, *room_.backend(), sizeof sum);
+    return sum;
+  }
+
+ private:
+  static constexpr std::size_t max_sum_bytes = 128;
+  Array<std::byte> room_;
+};
+
 template <class Kernel>
-typename Kernel::Sum reduce(const BackendPtr& backend, Count n, Kernel kernel) {
-  const Array<typename Kernel::Sum> result(1, backend);
-  kernel.result = result.data();
-  backend->run(n, kernel);
-  return result.get(0);
+typename Kernel::Sum reduce(const BackendPtr& backend, Count n, const Kernel& kernel) {
+  return Reducer(backend)(n, kernel);
 }
 
 template <class T>

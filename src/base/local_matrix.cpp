@@ -197,8 +197,13 @@ double LocalMatrix<T>::frobenius_norm() const {
 }
 
 template <class T>
-bool LocalMatrix<T>::is_hermitian() const {
-  return state().storage()->to_csr().is_hermitian();
+Analysis LocalMatrix<T>::analysis() const {
+  return state().analysis();
+}
+
+template <class T>
+std::shared_ptr<const Survey<T>> LocalMatrix<T>::survey() const {
+  return state().survey(false);
 }
 
 template <class T>
@@ -238,7 +243,8 @@ void LocalMatrix<T>::multiply_exactly(const T* x, const kernels::Epilogue<T>& ou
 
 template <class T>
 Array<Real<T>> LocalMatrix<T>::row_weights() const {
-  return state().row_weights();
+  // A view's values can change unannounced, and the convergence test must not depend on old ones.
+  return state().survey(true)->weights;
 }
 
 #define INSTANTIATE(T) template class LocalMatrix<T>;

@@ -1,6 +1,7 @@
 // A matrix in one of seven formats, on one backend.
 #pragma once
 
+#include "krylith/base/analysis.hpp"
 #include "krylith/base/formats.hpp"
 #include "krylith/base/operator.hpp"
 
@@ -10,6 +11,8 @@ template <class T>
 class MatrixState;
 template <class T>
 struct CheckedCsr;
+template <class T>
+class Survey;
 
 enum class Transpose { none, plain, conjugate };
 
@@ -93,7 +96,9 @@ class LocalMatrix : public Operator<T>, public Movable<LocalMatrix<T>> {
   [[nodiscard]] LocalVector<T> diagonal() const;
   [[nodiscard]] double frobenius_norm() const;
   /// Whether A equals its conjugate transpose, up to rounding.
-  [[nodiscard]] bool is_hermitian() const;
+  [[nodiscard]] bool is_hermitian() const { return analysis().symmetry >= Symmetry::rounding; }
+  /// Made where the matrix lives, and kept until it is edited.
+  [[nodiscard]] Analysis analysis() const;
 
   [[nodiscard]] std::string name() const override { return "matrix"; }
   [[nodiscard]] std::shared_ptr<const Operator<T>> share() const override { return share_matrix(); }
@@ -101,10 +106,11 @@ class LocalMatrix : public Operator<T>, public Movable<LocalMatrix<T>> {
   [[nodiscard]] std::uint64_t version() const;
   /// to_csr(), as the library's own algorithms take it.
   [[nodiscard]] CheckedCsr<T> checked_csr() const;
+  /// Throws InvalidArgument, naming the entry, if one is not finite.
+  [[nodiscard]] std::shared_ptr<const Survey<T>> survey() const;
   Prepared<T> prepare(Count products) const override;
   void multiply(const T* x, const kernels::Epilogue<T>& out) const override;
   void multiply_exactly(const T* x, const kernels::Epilogue<T>& out) const override;
-  /// Throws InvalidArgument, naming the entry, if one is not finite.
   [[nodiscard]] Array<Real<T>> row_weights() const override;
 
  private:

@@ -169,12 +169,26 @@ std::shared_ptr<MatrixState<T>> MatrixState<T>::transposed(bool conjugate) {
 }
 
 template <class T>
-Array<Real<T>> MatrixState<T>::row_weights() {
+std::shared_ptr<const Survey<T>> MatrixState<T>::survey(bool current) {
   const std::scoped_lock lock(mutex_);
-  // A view's values can change unannounced, and the convergence test must not depend on old ones.
-  if (derived_.row_weights.empty() || is_view_)
-    derived_.row_weights = current_storage()->to_csr().row_weights();
-  return derived_.row_weights;
+  if (derived_.survey && derived_.survey->is_finite() && !(current && is_view_)) return derived_.survey;
+  const CheckedCsr<T> csr = current_storage()->to_csr();
+  if (!derived_.survey) {
+    derived_.survey = std::make_shared<Survey<T>>(csr);
+  } else {
+    derived_.survey->repeat(csr);
+  }
+  derived_.survey->require_finite(csr);
+  return derived_.survey;
+}
+
+template <class T>
+Analysis MatrixState<T>::analysis() {
+  const std::scoped_lock lock(mutex_);
+  if (derived_.analysis) return *derived_.analysis;
+  const CheckedCsr<T> csr = storage()->to_csr();
+  if (!derived_.survey) derived_.survey = std::make_shared<Survey<T>>(csr);
+  return derived_.analysis.emplace(derived_.survey->analyse(csr));
 }
 
 #define INSTANTIATE(T) template class MatrixState<T>;

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "krylith/base/storage/storage.hpp"
+#include "krylith/base/storage/survey.hpp"
 
 namespace krylith {
 
@@ -42,7 +43,9 @@ class MatrixState {
   /// The layout that is worth building for this many products. Made anew if nobody holds it any more.
   StoragePtr<T> fastest(Count products);
   std::shared_ptr<MatrixState> transposed(bool conjugate);
-  Array<Real<T>> row_weights();
+  /// Throws InvalidArgument if an entry is not finite. `current` reads a view's values again.
+  std::shared_ptr<const Survey<T>> survey(bool current);
+  Analysis analysis();
 
  private:
   /// Also tries the sweep, whose sort takes hundreds of products to repay.
@@ -54,7 +57,8 @@ class MatrixState {
     std::array<std::shared_ptr<MatrixState>, 2> transposed;  ///< Plain and conjugate
     std::weak_ptr<const Storage<T>> fastest;
     bool tried_tiles;
-    Array<Real<T>> row_weights;
+    std::shared_ptr<Survey<T>> survey;
+    std::optional<Analysis> analysis;
   };
 
   MatrixArrays<T> arrays_;

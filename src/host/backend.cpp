@@ -2,7 +2,6 @@
 
 #include <hwy/targets.h>
 #include <omp.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "krylith/host/launchers.hpp"
+#include "krylith/host/page_pool.hpp"
 #include "krylith/host/parallel.hpp"
 #include "krylith/kernels/groups.hpp"
 #include "krylith/kernels/memory.hpp"
@@ -19,7 +19,13 @@
 namespace krylith::host {
 namespace {
 
-constexpr std::size_t huge_page = 2 << 20, alignment = 64;
+constexpr std::size_t pooled_bytes = 1 << 17, alignment = 64;
+
+/// Never destroyed, since arrays may outlive main.
+PagePool& pool() {
+  static auto* pages = new PagePool;
+  return *pages;
+}
 
 /// Calls body(task, begin, end) on the stretches of `size` that cover n items.
 template <class Body>
@@ -40,25 +46,16 @@ BackendInfo HostBackend::info() const {
           .memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)};
 }
 
-// Large blocks get huge pages, which fault in several times faster. Each starts at another offset in its
-// first page, or element i of all the vectors in a loop would compete for one cache set.
 void* HostBackend::allocate(std::size_t bytes) {
-  static std::atomic<std::size_t> blocks;
-  const bool large = bytes >= huge_page;
-  const std::size_t offset = large ? blocks++ % 16 * (8192 + 256) : 0;
-  void* block = nullptr;
-  if (posix_memalign(&block, large ? huge_page : alignment, bytes + offset) != 0) {
-    fail<OutOfMemory>("cannot allocate {} bytes of host memory", bytes);
-  }
-#ifdef MADV_HUGEPAGE
-  if (large) madvise(block, bytes + offset, MADV_HUGEPAGE);
-#endif
-  return static_cast<char*>(block) + offset;
+  void* block = bytes >= pooled_bytes
+                    ? pool().allocate(bytes)
+                    : std::aligned_alloc(alignment, kernels::divide_up(bytes, alignment) * alignment);
+  if (block == nullptr) fail<OutOfMemory>("cannot allocate {} bytes of host memory", bytes);
+  return block;
 }
 
 void HostBackend::release(void* block, std::size_t bytes) noexcept {
-  const std::size_t offset = bytes >= huge_page ? reinterpret_cast<std::uintptr_t>(block) % huge_page : 0;
-  std::free(static_cast<char*>(block) - offset);
+  bytes >= pooled_bytes ? pool().release(block, bytes) : std::free(block);
 }
 
 void HostBackend::copy(void* to, const void* from, std::size_t bytes, Transfer /*transfer*/) {

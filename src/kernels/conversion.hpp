@@ -150,26 +150,6 @@ struct ExtractDiagonal {
   }
 };
 
-/// Counts the entries that differ from the conjugate of their mirror image by more than rounding.
-template <class T>
-struct CountAsymmetries {
-  static constexpr double tolerance = 64 * epsilon<T>;
-  using Sum = Count;
-  CsrLayout<T> a;
-  In<Index> entry_rows;
-  In<T> diagonal;
-  Sum* result;
-
-  KRYLITH_INLINE void operator()(Count k, Sum& asymmetries) const {
-    const Index i = entry_rows[k], j = a.columns[k];
-    const Count mirror = a.find(j, i);
-    const Native<T> difference = mirror < 0 ? a.values[k] : a.values[k] - conjugate(a.values[mirror]);
-    if (difference == Native<T>{}) return;
-    const double scale = magnitude(a.values[k]) + smaller(magnitude(diagonal[i]), magnitude(diagonal[j]));
-    asymmetries += !(magnitude(difference) <= tolerance * scale);
-  }
-};
-
 template <class Layout>
 using ToCsr = List<CountEntries<Layout>, CopyEntries<Layout>>;
 
@@ -178,8 +158,8 @@ using ConversionKernelsOf =
     List<ToCsr<DenseLayout<T>>, ToCsr<EllLayout<T>>, ToCsr<HybLayout<T>>, ToCsr<DiaLayout<T>>,
          ToCsr<BcsrLayout<T>>, ToCsr<MergedLayout<T>>, GatherByKey<T>, ScatterToDense<T>, FillEll<T>,
          FillTail<T>, FillDia<T>, ScatterToBlocks<T>, FillBcsr<T>, FillSweep<T>, ExtractDiagonal<T>,
-         CountAsymmetries<T>, FillStencil<T>, SampleStencil<T>, ClassifyStencil<T>,
-         ForEachTileSize<T, OrderTileRows>, ForEachTileSize<T, FillTiles>>;
+         FillStencil<T>, SampleStencil<T>, ClassifyStencil<T>, ForEachTileSize<T, OrderTileRows>,
+         ForEachTileSize<T, FillTiles>>;
 
 struct ConversionKernels
     : List<CountBlocks, ListBlocks, ListFullBlocks, SampleBlockFill, SampleScatter, CountSlots, FindBands,

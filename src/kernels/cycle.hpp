@@ -54,10 +54,9 @@ using MixedKernels =
     List<Rescale<T, P>, EnterCycle<T, P>, LeaveCycle<T, P>, ApplyInverse<T, P>, RandomStart<T, P>>;
 
 template <class T>
-using CycleKernelsOf =
-    List<FindScales<T>, MeasureDrift<T>, SketchAsymmetry<T>, SampleImbalance<T>, BoundNoise<T>,
-         StartElimination<T>, Eliminate<T>, LanczosStep<T>, Relax<T>, WeighCorrections<T>,
-         CombineCorrections<T>, MixedKernels<T, T>, MixedKernels<T, Reduced<T>>>;
+using CycleKernelsOf = List<FindScales<T>, MeasureDrift<T>, SampleImbalance<T>, BoundNoise<T>,
+                            StartElimination<T>, Eliminate<T>, LanczosStep<T>, Relax<T>, WeighCorrections<T>,
+                            CombineCorrections<T>, MixedKernels<T, T>, MixedKernels<T, Reduced<T>>>;
 
 struct CycleKernels : List<Colour, ForEachScalar<CycleKernelsOf>> {};
 

@@ -7,9 +7,11 @@ namespace krylith::kernels {
 struct VectorKernels;
 struct PatternKernels;
 struct ConversionKernels;
+struct AnalysisKernels;
 struct ProductKernels;
 struct DenseKernels;
 struct KrylovKernels;
+struct PreconditionerKernels;
 struct SpgemmKernels;
 struct CoarseningKernels;
 struct CycleKernels;
@@ -20,9 +22,11 @@ void for_each_group(Visit visit) {
   visit.template operator()<VectorKernels>();
   visit.template operator()<PatternKernels>();
   visit.template operator()<ConversionKernels>();
+  visit.template operator()<AnalysisKernels>();
   visit.template operator()<ProductKernels>();
   visit.template operator()<DenseKernels>();
   visit.template operator()<KrylovKernels>();
+  visit.template operator()<PreconditionerKernels>();
   visit.template operator()<SpgemmKernels>();
   visit.template operator()<CoarseningKernels>();
   visit.template operator()<CycleKernels>();

@@ -57,35 +57,13 @@ struct DiagonalProduct {
   }
 };
 
-/// One over the largest entry of each row, or 1 where that is not finite. Counts the rows with an
-/// entry that is not finite.
-template <class T>
-struct RowWeights {
-  using Sum = Count;
-  SegmentedRows rows;
-  In<T> values;
-  Out<Real<T>> weights;
-  Sum* result;
-
-  KRYLITH_INLINE Largest<Real<T>> term(Count k) const {
-    const Native<T> value = load_once(values + k);
-    return {is_finite(value) ? magnitude(value) : Real<T>(HUGE_VAL)};
-  }
-  KRYLITH_INLINE void operator()(Count i, Largest<Real<T>> largest, Sum& faults) const {
-    const Real<T> weight = guarded_ratio<Real<T>>(1, largest.value);
-    weights[i] = weight > 0 ? weight : 1;
-    faults += !is_finite(largest.value);
-  }
-};
-
 template <class T, int Size>
 using TileProduct = Product<TileLayout<T, Size>>;
 
 template <class T>
-using ProductKernelsOf =
-    List<CsrProduct<T>, DiagonalProduct<T>, RowWeights<T>, SweepProduct<T>, Product<DenseLayout<T>>,
-         Product<EllLayout<T>>, Product<DiaLayout<T>>, Product<BcsrLayout<T>>, Product<StencilLayout<T>>,
-         ForEachTileSize<T, TileProduct>>;
+using ProductKernelsOf = List<CsrProduct<T>, DiagonalProduct<T>, SweepProduct<T>, Product<DenseLayout<T>>,
+                              Product<EllLayout<T>>, Product<DiaLayout<T>>, Product<BcsrLayout<T>>,
+                              Product<StencilLayout<T>>, ForEachTileSize<T, TileProduct>>;
 
 struct ProductKernels : ForEachScalar<ProductKernelsOf> {};
 

@@ -8,10 +8,10 @@
 
 namespace krylith {
 
-enum class Method { automatic, cg, bicgstab, gmres, fgmres, richardson };
+enum class Method { automatic, cg, bicgstab, gmres, fgmres, richardson, minres };
 
-inline constexpr std::array<std::string_view, 6> method_names = {"auto",  "cg",     "bicgstab",
-                                                                 "gmres", "fgmres", "richardson"};
+inline constexpr std::array<std::string_view, 7> method_names = {"auto",   "cg",         "bicgstab", "gmres",
+                                                                 "fgmres", "richardson", "minres"};
 
 inline std::string_view to_string(Method method) { return method_names.at(static_cast<int>(method)); }
 
@@ -29,6 +29,9 @@ struct IterationOptions {
   bool weighted_test = true;  ///< False leaves out the test with W
   Monitor monitor = nullptr;
   int monitor_interval = 1;  ///< Iterations between calls. On a GPU each call waits for the device.
+  /// Iterates on W A x = W b. It needs the test with W, and CG and MINRES ignore it. If it is not set,
+  /// solve() decides.
+  std::optional<bool> scale_rows = {};
 };
 
 }  // namespace krylith

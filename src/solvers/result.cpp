@@ -9,7 +9,7 @@ namespace krylith {
 
 std::string_view to_string(Status status) {
   constexpr std::array names = {"converged",      "iteration_limit", "breakdown", "stagnation",
-                                "rounding_limit", "not_finite",      "cancelled"};
+                                "rounding_limit", "not_finite",      "cancelled", "no_solution"};
   return names.at(static_cast<int>(status));
 }
 

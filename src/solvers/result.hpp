@@ -2,6 +2,8 @@
 #pragma once
 
 #include <iosfwd>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +20,7 @@ enum class Status {
   rounding_limit,   ///< x is as good as this precision allows, but the tolerance asks for more
   not_finite,       ///< An infinity or NaN arose; x is the last finite iterate that was checked
   cancelled,        ///< The monitor returned false
+  no_solution,      ///< The matrix is singular, and b is not in its range
 };
 
 /// Whether the method or its preconditioner is to blame, so that another may do better.
@@ -27,6 +30,17 @@ inline bool has_failed(Status status) {
 
 /// The enumerator's name.
 std::string_view to_string(Status status);
+
+struct SolveOptions;
+
+/// One method that solve() tried, starting from the best x of those before it.
+struct Attempt {
+  std::string method;
+  std::string reason;   ///< Why it was chosen
+  std::string outcome;  ///< Its status, or why it could not be set up
+  int iterations = 0;
+  double relative_residual = 0;
+};
 
 /// For a block of right-hand sides: the worst column's result, with the times of all.
 struct [[nodiscard]] SolveResult {
@@ -41,6 +55,11 @@ struct [[nodiscard]] SolveResult {
   std::optional<AmgSummary> multigrid;  ///< The hierarchy, if solve() built one
   double setup_seconds = 0;
   double solve_seconds = 0;
+  // The rest comes from solve() and Solver only.
+  std::vector<Attempt> attempts;
+  std::shared_ptr<const SolveOptions>
+      chosen;  ///< The options of the last attempt, with nothing left automatic
+  enum class SetUp { fresh, kept, refreshed } set_up = SetUp::fresh;  ///< What became of the earlier solve's
 
   [[nodiscard]] bool converged() const { return status == Status::converged; }
 };

@@ -30,7 +30,7 @@ class Terminal(CommandTest):
     def test_ctrl_c_ends_a_long_solve_with_a_report_and_x(self):
         n = 100_000  # On a line, this takes CG n iterations.
         self.write(A=sp.diags([-1.0, 2.0, -1.0], [-1, 0, 1], shape=(n, n)), b=random_block(n))
-        command = "solve A.mtx --rhs b.mtx --max-iterations 1000000 --repeat 1000 --json -o x.mtx"
+        command = "solve A.mtx --rhs b.mtx --preconditioner jacobi --repeat 1000 --json -o x.mtx"
         with subprocess.Popen(
             [KRYLITH, *command.split()],
             stdout=subprocess.PIPE,

@@ -5,6 +5,7 @@
 #include <typeindex>
 
 #include "emulated_device.hpp"
+#include "krylith/kernels/analysis.hpp"
 #include "krylith/kernels/coarsening.hpp"
 #include "krylith/kernels/conversion.hpp"
 #include "krylith/kernels/cycle.hpp"
@@ -12,6 +13,7 @@
 #include "krylith/kernels/groups.hpp"
 #include "krylith/kernels/krylov.hpp"
 #include "krylith/kernels/pattern.hpp"
+#include "krylith/kernels/preconditioner.hpp"
 #include "krylith/kernels/product.hpp"
 #include "krylith/kernels/spgemm.hpp"
 #include "krylith/kernels/vector.hpp"

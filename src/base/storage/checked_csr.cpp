@@ -75,25 +75,6 @@ Array<T> CheckedCsr<T>::diagonal() const {
   return result;
 }
 
-template <class T>
-bool CheckedCsr<T>::is_hermitian() const {
-  if (rows != cols) return false;
-  const Array<Index> entry_rows = row_of_each_entry();
-  const Array<T> scales = diagonal();
-  return reduce(backend(), entries(), CountAsymmetries<T>{layout(), entry_rows, scales}) == 0;
-}
-
-template <class T>
-Array<Real<T>> CheckedCsr<T>::row_weights() const {
-  Array<Real<T>> weights(rows, backend());
-  const Segments segments(*this);
-  if (reduce(backend(), rows, RowWeights<T>{segments.view(), values, weights}) == 0) return weights;
-  const FirstFault fault = reduce(backend(), entries(), FindNotFinite<T>{values});
-  if (!fault) return weights;  // Only the magnitude of a complex value overflowed.
-  fail("the matrix entry in row {} and column {} (counted from 0) is not finite",
-       row_of_each_entry().get(fault.position()), columns.get(fault.position()));
-}
-
 #define INSTANTIATE(T) template struct CheckedCsr<T>;
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 

@@ -23,11 +23,8 @@ struct CheckedCsr : Pattern {
   /// With rising columns in each row, and repeats summed in the order that they were given.
   [[nodiscard]] CheckedCsr canonical() const;
 
-  /// Rows must be sorted, here and below.
+  /// Rows must be sorted.
   [[nodiscard]] Array<T> diagonal() const;
-  [[nodiscard]] bool is_hermitian() const;
-  /// One over the largest entry of each row. Throws InvalidArgument if an entry is not finite.
-  [[nodiscard]] Array<Real<T>> row_weights() const;
 };
 
 }  // namespace krylith

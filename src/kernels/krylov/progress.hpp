@@ -44,16 +44,30 @@ template <class T>
 struct NormaliseResidual {
   static constexpr Real<T> noise = epsilon<T>;
   using Sum = Sums<double, 1>;
-  In<T> residual, b;
+  In<T> residual, b, row_scales;
   Real<T> inverse_scale;
   Out<T> r;
   Sum* result;
 
   KRYLITH_INLINE void operator()(Count i, Sum& sum) const {
     const bool is_noise = magnitude(residual[i]) <= noise * magnitude(b[i]);
-    const Native<T> value = is_noise ? Native<T>{} : residual[i] * inverse_scale;
+    const Native<T> scaled = row_scales ? residual[i] * row_scales[i] : residual[i];
+    const Native<T> value = is_noise ? Native<T>{} : scaled * inverse_scale;
     sum[0] += squared_magnitude(value);
     r[i] = value;
+  }
+};
+
+/// The factors on either side of W A M W^-1. A diagonal M joins W^-1.
+template <class T>
+struct MakeRowScales {
+  In<Real<T>> weights;
+  In<T> diagonal;
+  Out<T> left, right;
+
+  KRYLITH_INLINE void operator()(Count i) const {
+    left[i] = weights[i];
+    right[i] = (diagonal ? diagonal[i] : Native<T>(Real<T>{1})) / weights[i];
   }
 };
 

@@ -14,9 +14,8 @@ using Reduced = std::conditional_t<is_complex<T>, std::complex<float>, float>;
 struct ScaleSurvey {
   double radius;                     ///< Gershgorin's bound on the spectrum of L A R
   Largest<double> largest, inverse;  ///< Of the scales of rows that are not left to the smoother
-  Sums<Count, 4> counts;
-
-  enum { exponents, unknowns, unlike_scales, not_finite };
+  Sums<Count, 3> counts;
+  enum { exponents, unknowns, unlike_scales };
 
   KRYLITH_INLINE void operator+=(const ScaleSurvey& other) {
     radius = larger(radius, other.radius), largest += other.largest, inverse += other.inverse,
@@ -56,8 +55,7 @@ struct FindScales {
     survey += {radii[i],
                {coupled ? scale : 0},
                {coupled ? 1 / scale : 0},
-               {{scale > 0 ? ilogb(static_cast<double>(scale)) : 0, !off, !(left[i] == right[i]),
-                 !is_finite(norm)}}};
+               {{scale > 0 ? ilogb(static_cast<double>(scale)) : 0, !off, !(left[i] == right[i])}}};
   }
 };
 
@@ -77,26 +75,6 @@ struct MeasureDrift {
     const double change =
         larger(std::fabs(growth - 1), std::fabs(growth * radii[i] / old_radii[i] - 1)) + turn;
     drift += {is_finite(change) ? change : HUGE_VAL};
-  }
-};
-
-/// Sums the entries of the scaled matrix with random signs that cancel each against its mirror image, if
-/// that is its conjugate. Also sums their squares.
-template <class T>
-struct SketchAsymmetry {
-  using Sum = Sums<double, 2>;
-  CsrLayout<T> a;
-  In<T> scales;
-  Sum* result;
-
-  KRYLITH_INLINE void operator()(Count i, Sum& sum) const {
-    a.for_each(i, [&](Index j, Native<T> value) {
-      const Native<T> scaled = value * (scales[i] * scales[j]);
-      const double weight =
-          static_cast<std::int32_t>(hash(smaller<Index>(i, j) * 0x9e3779b1U + larger<Index>(i, j))) * 0x1p-31;
-      sum += {{weight * (((j > i) - (j < i)) * real_part(scaled) + imaginary_part(scaled)),
-               squared_magnitude(scaled)}};
-    });
   }
 };
 

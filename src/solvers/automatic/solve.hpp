@@ -1,26 +1,35 @@
-// One call that solves A x = b.
+// Solves A x = b by a method that it picks from the matrix, and by stronger ones if that falls short.
 #pragma once
 
+#include "krylith/solvers/automatic/options.hpp"
 #include "krylith/solvers/multigrid/amg.hpp"
 
 namespace krylith {
 
-enum class Preconditioner { automatic, none, jacobi, amg };
+template <class T>
+class Escalation;
 
-inline constexpr std::array<std::string_view, 4> preconditioner_names = {"auto", "none", "jacobi", "amg"};
+/// For a sequence of systems. It remembers the method that worked, and when the values change, decides
+/// whether to keep, refresh or rebuild its set-up. It follows edits of its matrix. One thread at a time may
+/// use it.
+template <class T>
+class Solver {
+ public:
+  explicit Solver(const LocalMatrix<T>& a, const SolveOptions& options = {}, const AmgHints<T>& hints = {});
 
-struct SolveOptions {
-  /// Automatic takes CG for a Hermitian matrix whose diagonal has one sign, and else BiCGStab. If a method
-  /// breaks down or stagnates, the next of CG, BiCGStab and GMRES goes on from the best x so far.
-  Method solver = Method::automatic;
-  Preconditioner preconditioner = Preconditioner::automatic;
-  IterationOptions iteration = {};
-  AmgOptions amg = {};
+  /// Starts from x; an empty x is made, and starts from zero. A, b and x must be on one backend.
+  SolveResult solve(const LocalVector<T>& b, LocalVector<T>& x);
+  /// Goes on with another matrix, of any pattern. The arrays that the old one viewed are no longer needed.
+  void update(const LocalMatrix<T>& a);
+
+ private:
+  std::shared_ptr<Escalation<T>> escalation_;
 };
 
-/// Starts from x; an empty x is made, and starts from zero. All three must be on one backend.
 template <class T>
 SolveResult solve(const LocalMatrix<T>& a, const LocalVector<T>& b, LocalVector<T>& x,
-                  const SolveOptions& options = {}, const AmgHints<T>& hints = {});
+                  const SolveOptions& options = {}, const AmgHints<T>& hints = {}) {
+  return Solver<T>(a, options, hints).solve(b, x);
+}
 
 }  // namespace krylith

@@ -75,13 +75,15 @@ class KrylovDriver<T>::Solve {
       fill(x_);
       return {.status = Status::converged, .history = {0}};
     }
-    if (!x_is_zero) require_finite("the initial guess x", x_);
+    if (!x_is_zero && !std::isfinite(norms_of(x_)[0].root())) require_finite("the initial guess x", x_);
+    if (driver_.improve_guess) driver_.improve_guess(b_.data(), x_.data()), x_is_zero = false;
     x_.copy_to(work_.current.data(), backend_);
+    iteration_.reset(driver_.patience);
     if (x_is_zero) b_.copy_to(work_.residual.data(), backend_);
     best_ = now_ = x_is_zero ? relative(b_norms) : measure();
 
     result_ = std::move(earlier);
-    if (result_.history.empty()) result_.history = {now_.plain};
+    if (result_.history.empty()) result_.history = {own(now_)};
     result_.status = iterate();
     result_.relative_residual = best_.plain, result_.weighted_residual = best_.weighted;
     return std::move(result_);
@@ -94,6 +96,11 @@ class KrylovDriver<T>::Solve {
     [[nodiscard]] double worst() const { return plain < weighted || std::isnan(weighted) ? weighted : plain; }
   };
 
+  /// The norm that the method works in.
+  [[nodiscard]] double own(Residual norms) const {
+    return work_.key.scales_rows ? norms.weighted : norms.plain;
+  }
+
   Status iterate() {
     Pause pause = Pause::target;
     for (bool first = true;; first = false) {
@@ -105,7 +112,7 @@ class KrylovDriver<T>::Solve {
       if (pause == Pause::breakdown && driver_.method == Method::cg) return give_up(Status::breakdown);
 
       // If only the weighted test failed, the method is sound and just has further to go.
-      const bool drifted = !first && now_.plain > 2 * iteration_.residual();
+      const bool drifted = !first && own(now_) > 2 * iteration_.residual();
       const bool resumed = !first && pause == Pause::target && !drifted && iteration_.residual() > floor_ &&
                            work_.method->resume();
       if (!resumed && !restart(pause)) {
@@ -128,11 +135,19 @@ class KrylovDriver<T>::Solve {
 
   /// Starts the method on the true residual. False if that has stopped falling.
   bool restart(Pause after) {
-    scale_ = power_of_two_near<T>(now_.plain * b_plain_);
-    const double norm =
-        std::sqrt(reduce(b_.backend(), b_.size(),
-                         NormaliseResidual<T>{work_.residual, b_, 1 / scale_, work_.method->residual()})[0]);
-    const double start = norm * (scale_ / b_plain_);
+    const double b_norm = own({b_plain_, b_weighted_});
+    const auto normalise = [&](double size) {
+      scale_ = power_of_two_near<T>(size);
+      return std::sqrt(
+          work_.reduce(b_.size(), NormaliseResidual<T>{work_.residual, b_, work_.row_scales, 1 / scale_,
+                                                       work_.method->residual()})[0]);
+    };
+    double norm = normalise(own(now_) * b_norm);
+    // The rounding error of a penalty row can be all that the true residual's norm showed.
+    if (norm < 1e-3 && now_.weighted > 0) {
+      norm = normalise(norm > 0 ? norm * scale_ : now_.weighted * b_weighted_);
+    }
+    const double start = norm * (scale_ / b_norm);
     // A full cycle of GMRES may creep and still get there; a method that stopped by itself must gain more.
     const bool gained =
         start < (after == Pause::limit ? 0.9999 : 0.5) * lowest_start_ || now_.worst() < 0.5 * lowest_worst_;
@@ -141,16 +156,15 @@ class KrylovDriver<T>::Solve {
     lowest_start_ = std::min(lowest_start_, start), lowest_worst_ = std::min(lowest_worst_, now_.worst());
     floor_ = epsilon<T> * start;
     work_.method->start(norm);
-    iteration_.start(norm, scale_ / b_plain_);
+    iteration_.start(norm, scale_ / b_norm);
     return true;
   }
 
   /// The factor by which the current residual must still shrink.
   [[nodiscard]] double reduction_needed() const {
     if (now_.worst() == 0) return 1;
-    const double tolerance =
-        options_.relative_tolerance.value_or(sizeof(Real<T>) == sizeof(float) ? 1e-5 : 1e-8);
-    return std::fmax(tolerance / now_.worst(), options_.absolute_tolerance / b_plain_ / now_.plain);
+    return std::fmax(relative_tolerance<T>(options_) / now_.worst(),
+                     options_.absolute_tolerance / b_plain_ / now_.plain);
   }
 
   /// The last iterate is what a caller who stops early expects, unless the method has run away.
@@ -168,7 +182,7 @@ class KrylovDriver<T>::Solve {
   /// Blames rounding if the backward error is at its level, or without W, if the recurrence lost touch.
   Status give_up(Status status, bool drifted = false) {
     if (b_weighted_ == 0) return drifted ? Status::rounding_limit : status;
-    const double backward_error = best_.weighted / (norm(x_) / b_weighted_ + 1);
+    const double backward_error = best_.weighted / (norms_of(x_)[0].root() / b_weighted_ + 1);
     // Without a solution, x can grow until any residual looks like rounding.
     if (backward_error > 100 * epsilon<T> || best_.worst() > 0.01) return status;
     result_.backward_error = backward_error;
@@ -176,8 +190,7 @@ class KrylovDriver<T>::Solve {
   }
 
   [[nodiscard]] Sums<Squares, 2> norms_of(const Array<T>& v) const {
-    return reduce(v.backend(), v.size(),
-                  Norms<T>{v, options_.weighted_test ? driver_.weights_.data() : nullptr});
+    return work_.reduce(v.size(), Norms<T>{v, options_.weighted_test ? driver_.weights_.data() : nullptr});
   }
   [[nodiscard]] Residual relative(const Sums<Squares, 2>& norms) const {
     return {norms[0].root() / b_plain_, b_weighted_ == 0 ? 0 : norms[1].root() / b_weighted_};
@@ -231,21 +244,27 @@ void KrylovDriver<T>::set_up() {
   // First, so that what its set-up needs is free again before the matrix gets a second layout.
   const Prepared<T> preconditioner = m ? m->prepare(options.max_iterations) : Prepared<T>{.recordable = true};
   const Prepared<T> matrix = a->prepare(std::min<Count>(options.max_iterations, preconditioner.iterations));
-  const Key key{backend.get(), n, matrix.version, preconditioner.version, std::clamp(n, 1, options.restart)};
+  const bool keeps_symmetry = method == Method::cg || method == Method::minres;
+  const bool scales_rows =
+      options.scale_rows == true && options.weighted_test && !weights_.empty() && !keeps_symmetry;
+  const Key key{backend.get(), n, matrix.version, preconditioner.version, std::clamp(n, 1, options.restart),
+                scales_rows};
   if (work_ && work_->key == key) return;
 
   work_.reset();
   const Array<Progress> progress(1, backend);
-  auto work = std::make_unique<Workspace>(
-      Workspace{key, m ? Array<T>() : scaling_if_extreme<T>(weights_), {n, backend}, {n, backend}});
-  const KrylovSystem<T> system{backend,
-                               n,
-                               multiplier(*a, matrix),
-                               m && !preconditioner.diagonal ? multiplier(*m, preconditioner) : nullptr,
-                               m ? preconditioner.diagonal : work->scaling.data(),
-                               method == Method::fgmres || preconditioner.varies,
-                               progress.data()};
+  auto work = std::make_unique<Workspace>(Workspace{key, Reducer(backend), {n, backend}, {n, backend}});
+  if (!m && !scales_rows) work->factors = scaling_if_extreme<T>(weights_);
+  KrylovSystem<T> system{backend,
+                         n,
+                         multiplier(*a, matrix),
+                         m && !preconditioner.diagonal ? multiplier(*m, preconditioner) : nullptr,
+                         m ? preconditioner.diagonal : work->factors.data(),
+                         method == Method::fgmres || preconditioner.varies,
+                         progress.data()};
+  if (scales_rows) scale_rows(weights_, system, *work);
   work->method = method == Method::cg           ? make_cg(system)
+                 : method == Method::minres     ? make_minres(system)
                  : method == Method::bicgstab   ? make_bicgstab(system)
                  : method == Method::richardson ? make_richardson(system)
                                                 : make_gmres(system, key.restart);
@@ -256,18 +275,36 @@ void KrylovDriver<T>::set_up() {
 }
 
 template <class T>
-SolveResult KrylovDriver<T>::solve(const Array<T>& b, const Array<T>& x, bool x_is_zero) {
+void KrylovDriver<T>::scale_rows(const Array<Real<T>>& weights, KrylovSystem<T>& system, Workspace& work) {
+  const Array<T> left = work.row_scales = system.vector(), right = work.factors = system.vector();
+  const Array<T> between = system.vector();
+  system.run(MakeRowScales<T>{weights, system.factors, left, right});
+  system.a = [=, a = system.a](const T* x, const Epilogue<T>& out) {
+    a(x, {.y = between});
+    between.backend()->run(between.size(), DiagonalProduct<T>{left, between, out});
+  };
+  if (system.factors) system.factors = right.data();
+  if (!system.m) return;
+  system.m = [=, m = system.m](const T* x, const Epilogue<T>& out) {
+    between.backend()->run(between.size(), DiagonalProduct<T>{right, x, {.y = between}});
+    m(between.data(), out);
+  };
+}
+
+template <class T>
+SolveResult KrylovDriver<T>::solve(const Array<T>& b, const Array<T>& x, bool x_is_zero,
+                                   SolveResult earlier) {
   Stopwatch watch;
   set_up();
   const double setup_seconds = watch.lap();
-  SolveResult result = Solve(*this, b, x).run(x_is_zero, {});
-  while (has_failed(result.status) && m && m->strengthen()) {
+  SolveResult result = Solve(*this, b, x).run(x_is_zero, std::move(earlier));
+  while (has_failed(result.status) && patience.allowance == 0 && m && m->strengthen()) {
     set_up();
     result = Solve(*this, b, x).run(false, std::move(result));
   }
   x.backend()->synchronize();
   result.method = name();
-  result.setup_seconds = setup_seconds, result.solve_seconds = watch.lap();
+  result.setup_seconds += setup_seconds, result.solve_seconds += watch.lap();
   return result;
 }
 

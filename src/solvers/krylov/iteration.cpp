@@ -10,10 +10,23 @@ using kernels::Stop;
 Iteration::Iteration(Array<Progress> progress, Index n, std::function<void()> iterate, bool recordable)
     : progress_(std::move(progress)),
       // Without rounding, n steps would solve the system; residuals can stay level for nearly that long.
-      patience_(1000 + Count{2} * n),
+      longest_plateau_(1000 + Count{2} * n),
       is_short_(n <= 1 << 20),
       iterate_(std::move(iterate)),
       replay_(recordable ? progress_.backend()->record(iterate_, &progress_.data()->stop) : nullptr) {}
+
+void Iteration::reset(Patience patience) {
+  patience_ = patience;
+  done_ = 0, next_review_ = patience.allowance > 0 ? std::max(patience.grace / 2, 1) : max_index;
+  rate_ = 0, best_ = best_at_review_ = HUGE_VAL;
+}
+
+bool Iteration::is_too_slow() {
+  if (done_ < next_review_) return false;
+  const double gained = std::log(std::exchange(best_at_review_, best_) / best_);
+  next_review_ = 2 * done_;
+  return std::log(best_ / (state_.target * scale_)) * done_ / 2 > patience_.allowance * gained;
+}
 
 void Iteration::start(double norm, double scale) {
   state_.step = lowest_step_ = 0;
@@ -29,7 +42,7 @@ int Iteration::batch_size(int until_monitor) const {
                       : rate_ < 1 ? std::log(state_.target / residual_) / std::log(rate_) + 1
                                   : Progress::max_batch;
   const int predicted = std::fmin(std::fmax(left, 4), Progress::max_batch);
-  return std::min({predicted, until_monitor, state_.limit - state_.step});
+  return std::min<Count>({predicted, until_monitor, next_review_ - done_, state_.limit - state_.step});
 }
 
 // The device pauses between replays, which is much of a short iteration. So once a solve proves long,
@@ -51,7 +64,7 @@ void Iteration::replay(int iterations) {
 Pause Iteration::run(double target, int limit, const IterationOptions& options, SolveResult& result) {
   state_.stop = Stop::running, state_.limit = limit, state_.target = target / scale_;
   upload(state_, progress_.data(), *progress_.backend());
-  if (result.iterations == 0) rate_ = 0;
+
   const int interval = options.monitor ? options.monitor_interval : std::numeric_limits<int>::max();
   while (true) {
     const int first = state_.step;
@@ -62,20 +75,22 @@ Pause Iteration::run(double target, int limit, const IterationOptions& options, 
       residual_ = state_.residuals[step % Progress::max_batch];
       if (residual_ < lowest_) lowest_ = residual_, lowest_step_ = step;
       result.history.push_back(residual());
+      best_ = std::min(best_, residual());
     }
-    result.iterations += state_.step - first;
+    result.iterations += state_.step - first, done_ += state_.step - first;
     rate_ = std::pow(residual_ / before, 1.0 / (state_.step - first));
     if (options.monitor && result.iterations % interval == 0 &&
         !options.monitor(result.iterations, residual())) {
       return Pause::cancelled;
     }
+    if (is_too_slow() && state_.stop != Stop::target) return Pause::stalled;
     switch (state_.stop) {
       case Stop::target: return Pause::target;
       case Stop::limit: return Pause::limit;
       case Stop::breakdown: return Pause::breakdown;
       case Stop::not_finite: return Pause::not_finite;
       case Stop::running:
-        if (state_.step - lowest_step_ > patience_) return Pause::stalled;
+        if (state_.step - lowest_step_ > longest_plateau_) return Pause::stalled;
     }
   }
 }

@@ -10,11 +10,19 @@ namespace krylith {
 /// Why a run of iterations ended.
 enum class Pause { target, limit, breakdown, not_finite, stalled, cancelled };
 
+/// When to give up on a method that converges too slowly, because something better is at hand.
+struct Patience {
+  int grace = 0;      ///< Iterations before the rate is first judged; then again whenever they have doubled
+  int allowance = 0;  ///< The most iterations that may seem to be left. Zero never gives up.
+};
+
 class Iteration {
  public:
   /// `iterate` queues one iteration of a system with n rows. It is recorded if it may be.
   Iteration(Array<kernels::Progress> progress, Index n, std::function<void()> iterate, bool recordable);
 
+  /// A new solve begins.
+  void reset(Patience patience);
   /// The method has been started on a residual of this norm. Times `scale`, its norms are relative ones.
   void start(double norm, double scale);
   /// Iterates until the method's relative residual reaches the target, or `limit` steps after the start.
@@ -27,15 +35,19 @@ class Iteration {
  private:
   [[nodiscard]] int batch_size(int until_monitor) const;
   void replay(int iterations);
+  bool is_too_slow();
 
   Array<kernels::Progress> progress_;
-  Count patience_;
+  Count longest_plateau_;
   bool is_short_;
   std::function<void()> iterate_;
   Replay replay_, replay_several_;
   kernels::Progress state_{};
   double scale_ = 1, residual_ = 0, lowest_ = 0, rate_ = 0;
   int lowest_step_ = 0;
+  Patience patience_;
+  Count done_ = 0, next_review_ = 0;  ///< Iterations of this solve
+  double best_ = 0, best_at_review_ = 0;
 };
 
 }  // namespace krylith

@@ -56,6 +56,8 @@ using MethodPtr = std::unique_ptr<KrylovMethod<T>>;
 template <class T>
 MethodPtr<T> make_cg(const KrylovSystem<T>& system);
 template <class T>
+MethodPtr<T> make_minres(const KrylovSystem<T>& system);
+template <class T>
 MethodPtr<T> make_bicgstab(const KrylovSystem<T>& system);
 template <class T>
 MethodPtr<T> make_gmres(const KrylovSystem<T>& system, int restart);

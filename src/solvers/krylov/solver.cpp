@@ -2,6 +2,7 @@
 
 #include "krylith/base/operands.hpp"
 #include "krylith/base/unfused.hpp"
+#include "krylith/solvers/krylov/columns.hpp"
 #include "krylith/solvers/krylov/driver.hpp"
 
 namespace krylith {
@@ -14,31 +15,7 @@ KrylovSolver<T>::KrylovSolver(Method method, const Operator<T>& a, const Operato
 
 template <class T>
 SolveResult KrylovSolver<T>::solve(const LocalVector<T>& b, LocalVector<T>& x) const {
-  if (x.size() == 0 && b.size() != 0) {
-    LocalVector<T> made = LocalVector<T>::zeros(rows(), b.columns(), backend());
-    SolveResult result = solve_columns(b, made, true);
-    x = std::move(made);
-    return result;
-  }
-  return solve_columns(b, x, false);
-}
-
-template <class T>
-SolveResult KrylovSolver<T>::solve_columns(const LocalVector<T>& b, LocalVector<T>& x, bool x_is_zero) const {
-  check_operands(rows(), rows(), backend(), "b", b, "x", x);
-  // A bad value in a later column must be found before the first column of x changes.
-  if (b.columns() > 1) require_finite("b", b.array()), require_finite("the initial guess x", x.array());
-  const auto badness = [](const SolveResult& result) {
-    return std::pair(!result.converged(), result.relative_residual);
-  };
-  SolveResult worst;
-  for (Index j = 0; j < b.columns() && worst.status != Status::cancelled; ++j) {
-    SolveResult result = driver_->solve(b.column(j).array(), x.column(j).array(), x_is_zero);
-    if (j == 0 || result.status == Status::cancelled || badness(result) > badness(worst))
-      std::swap(result, worst);
-    worst.setup_seconds += result.setup_seconds, worst.solve_seconds += result.solve_seconds;
-  }
-  return worst;
+  return solve_columns(*this, b, x, [&](const auto&... column) { return driver_->solve(column...); });
 }
 
 template <class T>

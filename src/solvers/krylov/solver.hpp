@@ -37,8 +37,6 @@ class KrylovSolver : public Operator<T> {
   void multiply(const T* x, const kernels::Epilogue<T>& out) const override;
 
  private:
-  SolveResult solve_columns(const LocalVector<T>& b, LocalVector<T>& x, bool x_is_zero) const;
-
   std::shared_ptr<KrylovDriver<T>> driver_;
 };
 
@@ -49,6 +47,16 @@ struct Cg : KrylovSolver<T> {
       : KrylovSolver<T>(Method::cg, a, nullptr, std::move(options)) {}
   Cg(const Operator<T>& a, const Operator<T>& m, IterationOptions options = {})
       : KrylovSolver<T>(Method::cg, a, &m, std::move(options)) {}
+};
+
+/// For a Hermitian matrix that may be indefinite, with a definite preconditioner. Of a diagonal one, it takes
+/// the magnitudes.
+template <class T>
+struct Minres : KrylovSolver<T> {
+  explicit Minres(const Operator<T>& a, IterationOptions options = {})
+      : KrylovSolver<T>(Method::minres, a, nullptr, std::move(options)) {}
+  Minres(const Operator<T>& a, const Operator<T>& m, IterationOptions options = {})
+      : KrylovSolver<T>(Method::minres, a, &m, std::move(options)) {}
 };
 
 /// For any matrix, with two products an iteration and little memory.

@@ -24,7 +24,7 @@ CheckedCsr<P> rescaled(Side<T> left, const Blocks<T>& a, Side<T> right) {
   const Array<P> values(csr.entries(), a.backend());
   a.backend()->run(csr.rows, Rescale<T, P>{csr.lanes(), csr.layout(), left.scales, right.scales,
                                            left.inverted, right.inverted, values});
-  return {csr, values};
+  return {csr.owned(), values};  // The cycle may outlive a caller's arrays.
 }
 
 /// A private layout takes a few waits for a device to build, which a small level never earns back.

@@ -10,10 +10,6 @@ namespace {
 /// A dense inverse larger than this costs more than the rest of a set-up is likely to.
 constexpr int max_coarsest_rows = 4096;
 
-void require_within(std::string_view name, double value, double least, double most) {
-  if (!(value >= least && value <= most)) fail("{} is {}, but must be {} to {}", name, value, least, most);
-}
-
 void check(const AmgOptions& options) {
   require_within("sweeps", options.smoother.sweeps, 1, 16);
   require_within("strength_threshold", options.strength_threshold.value_or(0), 0, 1);
@@ -30,14 +26,13 @@ void check(const AmgOptions& options) {
 template <class T>
 class Hierarchy<T>::Setup {
  public:
-  Setup(const Hierarchy& owner, const CheckedCsr<T>& a, bool saving, const Saved* reused)
+  Setup(const Hierarchy& owner, const CheckedCsr<T>& a, const Analysis& analysis, bool saving,
+        const Saved* reused)
       : owner_(owner), backend_(a.backend()), saving_(saving), reused_(reused), finest_entries_(a.entries()) {
     options_ = reused ? owner.built_.summary.options : owner.options_;
-    if (!reused) choose_sizes(a);
+    const bool hermitian = analysis.symmetry != Symmetry::none;
+    if (!reused) choose_sizes(analysis), choose_methods(hermitian);
     Level<T> level = finest_level(a);
-    const bool hermitian = level.is_hermitian(a);
-    if (!reused) choose_methods(hermitian);
-    if (level.a.height != node_size()) level = finest_level(a);
     // Beyond this, single precision loses the row sums of the stiff regions, and with them their smooth
     // modes.
     options_.reduced_precision = owner.options_.reduced_precision && level.contrast < 1e8;
@@ -57,11 +52,8 @@ class Hierarchy<T>::Setup {
   std::optional<Saved> saved;
 
  private:
-  void choose_sizes(const CheckedCsr<T>& a) {
-    if (options_.block_size == 0) {
-      const int found = a.best_block_size(6, sizeof(T), sizeof(Index));
-      options_.block_size = a.rows % found == 0 ? found : 1;
-    }
+  void choose_sizes(const Analysis& a) {
+    if (options_.block_size == 0) options_.block_size = a.block_size;
     if (a.rows % options_.block_size != 0)
       fail("block_size is {}, which does not divide the {} rows", options_.block_size, a.rows);
     if (options_.coarsest_rows == 0) options_.coarsest_rows = backend_->is_host() ? 100 : 300;
@@ -252,7 +244,8 @@ void Hierarchy<T>::build(const LocalMatrix<T>& a, bool saving, const Saved* reus
       (!prolongators_.empty() && prolongators_[0].rows != a.rows())) {
     fail("the matrix now has {} rows, which the hints to multigrid do not fit", a.rows());
   }
-  Setup setup(*this, csr, saving, reused);
+  static_cast<void>(a.survey());  // It refuses an entry that is not finite.
+  Setup setup(*this, csr, a.analysis(), saving, reused);
   built_ = std::move(setup.built);
   built_.traits.version = ++builds_;
   if (built_.summary.levels.size() > 1) built_.traits.iterations = 25;

@@ -18,8 +18,6 @@ Level<T>::Level(Blocks<T> matrix, bool by_row_norm, const Array<Real<T>>& noise)
   typical_exponent = survey.counts[survey.exponents] / std::max<Count>(survey.counts[survey.unknowns], 1);
   contrast = squared_magnitude(survey.largest.value * survey.inverse.value);
   if (survey.counts[survey.unlike_scales] == 0) left = right;
-  if (survey.counts[survey.not_finite] > 0 && noise.empty())
-    static_cast<void>(a.to_csr().row_weights());  // It names the entry.
 }
 
 template <class T>
@@ -27,12 +25,6 @@ Level<T> Level<T>::next(Blocks<T> matrix, const Blocks<T>& restriction, bool by_
   const Array<Real<T>> noise(matrix.rows * matrix.height, a.backend());
   a.backend()->run(noise.size(), BoundNoise<T>{restriction.layout(), right, noise});
   return {std::move(matrix), by_row_norm, noise};
-}
-
-template <class T>
-bool Level<T>::is_hermitian(const CheckedCsr<T>& scalars) const {
-  const auto sums = reduce(a.backend(), scalars.rows, SketchAsymmetry<T>{scalars.layout(), right});
-  return std::abs(sums[0]) <= 1000 * epsilon<T> * std::sqrt(sums[1]);
 }
 
 template <class T>

@@ -26,9 +26,7 @@ struct Level {
   int typical_exponent;  ///< Of the scales
 
   [[nodiscard]] Index unknowns() const { return a.rows * a.height; }
-  /// Up to rounding. Here and below, `scalars` is `a` in CSR.
-  [[nodiscard]] bool is_hermitian(const CheckedCsr<T>& scalars) const;
-  /// Whether the rows seem to have been multiplied by unrelated factors.
+  /// Whether the rows seem to have been multiplied by unrelated factors. `scalars` is `a` in CSR.
   [[nodiscard]] bool has_scaled_rows(const CheckedCsr<T>& scalars) const;
   void divide_columns_by_diagonal(const Blocks<T>& matrix) const;
   /// Takes over the old scales if no row has changed much, and then returns the spectral radius with them.

@@ -27,6 +27,7 @@ inline constexpr std::array<std::string_view, 5> smoother_names = {"auto", "cheb
 struct SmootherOptions {
   Smoother kind = Smoother::automatic;  ///< Chebyshev for a Hermitian matrix, else Jacobi
   int sweeps = 2;                       ///< Before and after each coarse correction; Chebyshev's degree
+  bool operator==(const SmootherOptions&) const = default;
 };
 
 struct AmgOptions {
@@ -46,6 +47,7 @@ struct AmgOptions {
   int max_levels = 25;
   /// Stores the hierarchy in single precision. A solve that stalls on it has it rebuilt in full precision.
   bool reduced_precision = true;
+  bool operator==(const AmgOptions&) const = default;
 };
 
 }  // namespace krylith

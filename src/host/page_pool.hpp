@@ -1,0 +1,33 @@
+// Large blocks of host memory. Fresh pages cost a fault and a clearing each, which is a fifth of a multigrid
+// set-up, so released ones are used again.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <mutex>
+#include <vector>
+
+namespace krylith::host {
+
+class PagePool {
+ public:
+  /// Null if the system has no more.
+  void* allocate(std::size_t bytes);
+  /// The system may take the pages back whenever it needs them.
+  void release(void* block, std::size_t bytes) noexcept;
+
+ private:
+  struct Region {
+    char* begin;
+    std::size_t bytes;
+    std::map<char*, char*> taken;  ///< From the start of each block to its end
+
+    /// The lowest gap that is large enough, so that few pages are ever touched. Null if there is none.
+    char* take(std::size_t size);
+  };
+
+  std::mutex mutex_;
+  std::vector<Region> regions_;
+};
+
+}  // namespace krylith::host

@@ -1,0 +1,38 @@
+// Goes through a plan until a step succeeds, and starts the next solve from that step.
+#pragma once
+
+#include <deque>
+
+#include "krylith/solvers/automatic/runner.hpp"
+
+namespace krylith {
+
+template <class T>
+class Escalation {
+ public:
+  Escalation(const LocalMatrix<T>& a, SolveOptions options, const AmgHints<T>& hints);
+
+  [[nodiscard]] const LocalMatrix<T>& matrix() const { return *a_; }
+  void update(const LocalMatrix<T>& a);
+  SolveResult solve(const Array<T>& b, const Array<T>& x, bool x_is_zero);
+
+ private:
+  void plan();
+  SolveResult climb(const Array<T>& b, const Array<T>& x, bool x_is_zero);
+  [[nodiscard]] bool may_be_singular(const Step& step) const;
+
+  std::shared_ptr<const LocalMatrix<T>> a_;
+  SolveOptions options_;
+  std::array<LocalVector<T>, 2> hint_vectors_;
+  std::deque<LocalMatrix<T>> hint_matrices_;
+  AmgHints<T> hints_;  ///< Points to the copies above
+
+  std::uint64_t version_ = 0;
+  BackendPtr backend_;
+  Analysis analysis_;
+  std::vector<Step> steps_;
+  std::size_t step_ = 0;
+  std::optional<Runner<T>> runner_;
+};
+
+}  // namespace krylith

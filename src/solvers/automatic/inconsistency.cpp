@@ -1,0 +1,64 @@
+#include "krylith/solvers/automatic/inconsistency.hpp"
+
+#include "krylith/base/sparse_product.hpp"
+#include "krylith/base/storage/survey.hpp"
+#include "krylith/utils/error.hpp"
+
+namespace krylith {
+
+using namespace kernels;
+
+namespace {
+
+template <class T>
+bool exceeds_tolerance(double residual, const Array<T>& b, const IterationOptions& options) {
+  const double relative = std::max(relative_tolerance<T>(options), 16 * epsilon<T>);
+  return residual > std::max(relative * norm(b), options.absolute_tolerance);
+}
+
+}  // namespace
+
+template <class T>
+bool empty_rows_contradict(const LocalMatrix<T>& a, const Array<T>& b, const IterationOptions& options) {
+  const Array<T> y(b.size(), b.backend());
+  b.backend()->run(b.size(), KeepEmptyRows<T>{a.checked_csr().layout(), b, y});
+  return exceeds_tolerance(norm(y), b, options);
+}
+
+// A^H d = A^H y has a solution whatever y is, and y - d is then a null vector: zero, if there is no other.
+template <class T>
+bool null_vector_contradicts(const LocalMatrix<T>& a, const Array<T>& b, Step step,
+                             const AmgHints<T>& hints) try {
+  const IterationOptions wanted = step.options.iteration;
+  step.options.iteration = {.relative_tolerance = 1e-5,
+                            .max_iterations = wanted.max_iterations,
+                            .restart = wanted.restart,
+                            .scale_rows = wanted.scale_rows};
+  const LocalMatrix<T> adjoint = transpose(a, Transpose::conjugate);
+  Runner<T> runner(step, hints);
+  LocalVector<T> y(b.clone(b.backend())), product, d(a.rows(), T{}, b.backend());
+  for (int round = 0; round < 6; ++round) {
+    const double size = y.norm();
+    if (!std::isnormal(static_cast<Real<T>>(1 / size))) return false;
+    y.scale(1 / size);
+    const auto squares =
+        reduce(b.backend(), a.rows(),
+               MeasureCancellation<T>{adjoint.checked_csr().layout(), adjoint.survey()->weights, y});
+    if (squares[0] <= squared_magnitude(8 * epsilon<T>) * squares[1])
+      return exceeds_tolerance(std::abs(y.dot(LocalVector<T>(b))), b, wanted);
+    adjoint.apply(y, product), d.fill(T{});
+    if (!std::isfinite(product.norm())) return false;
+    if (runner.solve(adjoint, product.array(), d.array(), true, {}).relative_residual > 0.1) return false;
+    y.add_scaled(T{-1}, d);
+  }
+  return false;
+} catch (const OutOfMemory&) {
+  return false;
+}
+
+#define INSTANTIATE(T)                                                                                  \
+  template bool empty_rows_contradict(const LocalMatrix<T>&, const Array<T>&, const IterationOptions&); \
+  template bool null_vector_contradicts(const LocalMatrix<T>&, const Array<T>&, Step, const AmgHints<T>&);
+KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace krylith

@@ -1,0 +1,186 @@
+#include "krylith/solvers/automatic/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace krylith {
+namespace {
+
+using enum Preconditioner;
+
+bool needs_symmetry(Method method) { return method == Method::cg || method == Method::minres; }
+
+class Planner {
+ public:
+  Planner(const Situation& situation, const SolveOptions& given) : situation_(situation), given_(given) {
+    if (given.preconditioner != automatic) {
+      plan_for_named_preconditioner();
+      return;
+    }
+    if (is_definite_ || is_diffusive_) {
+      plan_for_diffusion();
+    } else if (is_saddle_point_) {
+      plan_for_saddle_point();
+    } else if (a_.zero_diagonals == 0 && a_.entries > small_entries) {
+      add(general_method(), jacobi, "the diagonal is full, and Jacobi costs nothing to try", {40, 1000});
+    }
+    plan_last_resorts();
+  }
+
+  std::vector<Step> steps;
+
+ private:
+  /// Up to here, factoring on the host takes less time than a user would notice.
+  static constexpr Count small_entries = 500'000;
+
+  /// The named solver replaces the step's own. The step is left out if it is there already.
+  SolveOptions& add(Method method, Preconditioner preconditioner, std::string reason, Patience patience) {
+    SolveOptions options = given_;
+    if (options.solver == Method::automatic) options.solver = method;
+    options.preconditioner = preconditioner;
+    if (needs_symmetry(options.solver)) options.schur.form = SchurForm::diagonal;
+    // Residuals of rows that are far apart in size say little about each other.
+    if (!options.iteration.scale_rows)
+      options.iteration.scale_rows =
+          !needs_symmetry(options.solver) && a_.largest_row > 1e4 * a_.smallest_row;
+    return steps.emplace_back(Step{std::move(options), std::move(reason), patience}).options;
+  }
+
+  void set_restart(SolveOptions& options, int restart) const {
+    if (given_.iteration.restart == IterationOptions().restart && given_.solver == Method::automatic)
+      options.iteration.restart = restart;
+  }
+
+  [[nodiscard]] Method general_method() const { return is_symmetric_ ? Method::minres : Method::bicgstab; }
+
+  void plan_for_named_preconditioner() {
+    const Preconditioner named = given_.preconditioner;
+    if (given_.solver != Method::automatic) {
+      add(given_.solver, named, "it was asked for", {});
+      return;
+    }
+    const bool keeps_symmetry = named == none || named == jacobi || named == amg || named == ilu;
+    if (is_definite_ && keeps_symmetry) add(Method::cg, named, std::string(definite_reason()), {});
+    if (is_symmetric_ && (named == none || named == jacobi))
+      add(Method::minres, named, "the matrix is symmetric, but may be indefinite", {});
+    if (keeps_symmetry) add(Method::bicgstab, named, "it suits any matrix, and needs little memory", {});
+    add(Method::gmres, named, "its residual never rises", {});
+  }
+
+  [[nodiscard]] std::string_view definite_reason() const {
+    return a_.symmetry == Symmetry::dirichlet
+               ? "the matrix is symmetric but for its Dirichlet rows, and its diagonal has one sign"
+               : "the matrix is symmetric, and its diagonal has one sign";
+  }
+
+  /// Information crosses one coupling an iteration, and contrasts and coupled fields slow it further.
+  [[nodiscard]] double jacobi_iterations() const {
+    if (a_.strongly_dominant_rows >= 0.99 * a_.rows) return 30;
+    const double unruly = a_.opposed_rows >= 0.99 * a_.rows ? 1 : 2;
+    return 3.6 * std::max(a_.diameter, 3.0) * (1 + 2 * a_.row_spread) * unruly * a_.block_size;
+  }
+
+  /// A whole solve by multigrid, in Jacobi iterations. Those are cheapest on a stencil, and in a CPU's cache.
+  [[nodiscard]] double multigrid_cost() const {
+    const bool is_stencil = a_.longest_row <= 9, is_small = a_.entries <= small_entries;
+    const double cost = !situation_.on_host ? (is_small ? 350 : 250)
+                        : !is_stencil       ? 200
+                        : is_small          ? 650
+                                            : 400;
+    return is_symmetric_ ? cost : 0.6 * cost;
+  }
+
+  [[nodiscard]] AmgOptions fast_multigrid() const {
+    if (given_.amg != AmgOptions()) return given_.amg;
+    if (!is_symmetric_ && !situation_.has_modes)
+      return {.coarsening = Coarsening::pairwise, .smoother = {.sweeps = 1}};
+    // Smoothing the aggregates costs more than it saves where rows are long, or set-up is slow as on a CPU.
+    if (a_.block_size > 1 || situation_.has_modes || (situation_.on_host && a_.entries > 8 * Count{a_.rows}))
+      return {.coarsening = Coarsening::aggregation, .smoother = {.sweeps = 1}};
+    return situation_.on_host ? AmgOptions{.strength_threshold = 0.1} : AmgOptions{};
+  }
+
+  void plan_for_diffusion() {
+    const Method method = is_definite_ ? Method::cg : Method::bicgstab;
+    const std::string kind(is_definite_ ? definite_reason()
+                                        : "the matrix is not symmetric, but its diagonal leads");
+    const double expected = jacobi_iterations(), cost = multigrid_cost();
+    const std::string estimate =
+        fmt::format("{}; Jacobi should take about {:.0f} iterations, and multigrid costs as much as {:.0f}",
+                    kind, expected, cost);
+    if (expected <= cost)
+      add(method, jacobi, estimate, {std::max(32, static_cast<int>(expected)), 2 * static_cast<int>(cost)});
+
+    SolveOptions& fast =
+        add(is_definite_ ? Method::cg : Method::fgmres, amg,
+            steps.empty() ? estimate : "multigrid is the stronger preconditioner", {48, 200});
+    fast.amg = fast_multigrid();
+    if (!is_definite_) set_restart(fast, 10);
+    add(is_definite_ ? Method::cg : Method::gmres, amg,
+        "multigrid in full precision, with its sturdiest options",
+        {64, a_.entries > small_entries ? 1000 : 300})
+        .amg.reduced_precision = false;
+    if (a_.entries <= small_entries || needs_symmetry(given_.solver)) return;
+    if (is_definite_) add(Method::gmres, amg, "GMRES does not need the matrix to be definite", {60, 500});
+    add(Method::bicgstab, ilu, "an incomplete factorisation does not need smooth errors", {100, 1000});
+  }
+
+  void plan_for_saddle_point() {
+    const std::string kind =
+        a_.has_zero_block ? "a block of the diagonal is zero" : "the diagonal has both signs";
+    // Where the first block is well conditioned, as in Darcy flow, the complement is the one that is like
+    // diffusion.
+    const bool easy_primary = a_.zero_sum_rows < a_.rows / 4;
+    for (const bool strong : {easy_primary, !easy_primary}) {
+      SolveOptions& options =
+          add(Method::gmres, schur,
+              kind + (strong ? "; the Schur complement gets multigrid"
+                             : "; the Schur complement gets Jacobi, as suits Stokes flow"),
+              {60, 300});
+      if (!options.schur.complement.get())
+        options.schur.complement = SolveOptions{.preconditioner = strong ? amg : jacobi};
+    }
+  }
+
+  void plan_last_resorts() {
+    const bool is_large = a_.entries > 10 * small_entries;
+    if (!needs_symmetry(given_.solver)) {
+      set_restart(
+          add(Method::gmres, ilut, "with a matching and pivoting, ILUT suits most matrices", {60, 300}), 60);
+      SolveOptions& accurate = add(Method::gmres, ilut, "more fill makes ILUT more accurate", {200, 2000});
+      accurate.ilut = {given_.ilut.drop_tolerance / 1000, 2 * given_.ilut.max_fill, given_.ilut.reorder};
+      set_restart(accurate, is_large ? 50 : 200);
+    }
+    if (given_.direct.allowed && given_.solver == Method::automatic)
+      add(Method::gmres, direct, "no iterative method converged", {16, 100});
+    set_restart(add(is_symmetric_ ? Method::minres : Method::gmres, jacobi,
+                    "it is slow, but needs little of a matrix", {}),
+                is_large ? 50 : 200);
+  }
+
+  const Situation& situation_;
+  const SolveOptions& given_;
+  const Analysis& a_ = situation_.analysis;
+  const bool is_symmetric_ = a_.symmetry != Symmetry::none;
+  const bool is_definite_ = is_symmetric_ && a_.diagonal_has_one_sign();
+  const bool is_diffusive_ =
+      a_.zero_diagonals == 0 &&
+      (a_.dominant_rows >= 0.9 * a_.rows || (a_.opposed_rows >= 0.9 * a_.rows && a_.diagonal_has_one_sign()));
+  const bool is_saddle_point_ = (a_.has_zero_block && a_.zero_diagonals <= a_.rows / 2) ||
+                                (is_symmetric_ && a_.positive_diagonals > 0 && a_.negative_diagonals > 0);
+};
+
+}  // namespace
+
+std::vector<Step> make_plan(const Situation& situation, const SolveOptions& options) {
+  return Planner(situation, options).steps;
+}
+
+SolveOptions complete(const Situation& situation, const SolveOptions& options) {
+  SolveOptions completed = make_plan(situation, options).front().options;
+  completed.solver = options.solver;
+  return completed;
+}
+
+}  // namespace krylith
