@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "bench/peers/dense.hpp"
 #include "bench/suites.hpp"
 #include "workloads/workloads.hpp"
 
@@ -54,9 +55,10 @@ void declare(CLI::App& app, Options& options) {
 Peers find_peers() {
   Peers peers;
 #ifdef KRYLITH_BENCH_CUDA
-  if (backend_info().name == "gpu") peers = cuda_peers(backend_info().device);
+  if (backend_info().name == "gpu") peers = cuda_peers(backend_info().device), peers.dense = cuda_dense;
 #endif
   if (!accelerator()->is_host()) return peers;
+  peers.dense = openblas_dense;
 #ifdef KRYLITH_BENCH_MKL
   peers.products = mkl_products;
 #endif
@@ -83,6 +85,8 @@ int run(Options options) {
   if (!options.no_peers && !bench.peers().iterate) fmt::print("This build has no peer for iterations.\n");
 
   Report report(options.tsv);
+  if (std::erase(options.suites, "dense") > 0 && std::ranges::count(options.systems, dense_system) > 0)
+    dense_suite(bench, report);
   for (const std::string& size : options.sizes)
     for (const std::string& system : options.systems) {
       std::optional<Problem> problem;

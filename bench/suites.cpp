@@ -135,6 +135,7 @@ constexpr std::pair<std::string_view, void (*)(const Run&)> suites[] = {
 std::vector<std::string> suite_names() {
   std::vector<std::string> names;
   for (const auto& suite : suites) names.emplace_back(suite.first);
+  names.emplace_back("dense");
   return names;
 }
 

@@ -13,8 +13,10 @@ inline constexpr double format_share = 0.75;  ///< Of copy bandwidth, where the 
 inline constexpr double conversion_products = 15;  ///< At most, from CSR
 /// Formats are judged only from this size of the CSR matrix on: below it, caches and launches set the time.
 inline constexpr Count judged_bytes = 64 << 20;
-inline constexpr double mean_solve_ratio = 3;  ///< The geometric mean over the whole solves on an H100
-inline constexpr double update_ratio = 3;      ///< A fresh set-up of multigrid over an update
+inline constexpr double mean_solve_ratio = 3;    ///< The geometric mean over the whole solves on an H100
+inline constexpr double update_ratio = 3;        ///< A fresh set-up of multigrid over an update
+inline constexpr double dense_ratio = 1 / 1.05;  ///< Against the vendor's dense routine
+inline constexpr double dense_gpu_share = 0.85, dense_host_share = 0.8;  ///< Of copy bandwidth
 
 enum class Task { spmv, iteration, solve };
 

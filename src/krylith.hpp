@@ -1,6 +1,9 @@
 // Everything that a user of Krylith needs.
 #pragma once
 
+#include "krylith/base/dense/algebra.hpp"
+#include "krylith/base/dense/batched.hpp"
+#include "krylith/base/dense/factorizations.hpp"
 #include "krylith/base/function_operator.hpp"
 #include "krylith/base/io.hpp"
 #include "krylith/base/local_matrix.hpp"

@@ -9,12 +9,13 @@ set(KRYLITH_SHARED_DIR ${default_shared_dir} CACHE PATH
 # The loops of the tests are here.
 set(optimized_sources
     support/emulated_kernels.cpp support/emulated_device.cpp support/reference.cpp support/problems.cpp
-    support/bridge.cpp support/models.cpp support/emulated_dense.cpp)
+    support/bridge.cpp support/models.cpp support/emulated_dense.cpp dense/support.cpp)
 # These compile several times faster without optimization, and lose little.
 set(plain_sources
     support/catch_session.cpp support/checks.cpp support/main.cpp
     base/arrays_test.cpp base/conversion_test.cpp base/io_test.cpp base/object_test.cpp base/product_test.cpp
     base/sparse_product_test.cpp
+    dense/algebra_test.cpp dense/batched_test.cpp dense/factorizations_test.cpp dense/storage_test.cpp
     multigrid/convergence_test.cpp multigrid/hints_test.cpp multigrid/object_test.cpp
     files/market_reader_test.cpp files/petsc_test.cpp files/writer_test.cpp
     solvers/krylov_test.cpp solvers/status_test.cpp device_test.cpp)
@@ -34,7 +35,7 @@ function(krylith_add_tests name backend tags)
 endfunction()
 
 foreach(backend host emulated gpu)
-  foreach(area products sparse-products conversions objects backends solvers multigrid hard-systems large)
+  foreach(area products sparse-products conversions dense objects backends solvers multigrid hard-systems large)
     krylith_add_tests(${backend}.${area} ${backend} [${area}])
   endforeach()
 endforeach()

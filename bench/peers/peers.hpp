@@ -1,6 +1,8 @@
 // What the benchmark asks of the other libraries. Each is compiled in only if it was found.
 #pragma once
 
+#include <map>
+
 #include "bench/problem.hpp"
 #include "bench/timing.hpp"
 #include "krylith/solvers/options.hpp"
@@ -50,6 +52,10 @@ struct PeerSolve {
   int iterations;
 };
 
+struct DenseJob;
+/// By the dense suite's name for the operation.
+using DenseRoutines = std::map<std::string, Routine>;
+
 /// A job that no peer does is null.
 struct Peers {
   Work wait = [] {};
@@ -58,6 +64,7 @@ struct Peers {
   std::function<Trial(const Iterations&)> iterate;
   /// Each call of the result is one whole solve, set-up included, in a warm process.
   std::function<std::function<PeerSolve()>(const Problem&)> solve;
+  std::function<DenseRoutines(const DenseJob&)> dense;
 };
 
 Peers cuda_peers(int device);

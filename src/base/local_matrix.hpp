@@ -1,6 +1,8 @@
 // A matrix in one of seven formats, on one backend.
 #pragma once
 
+#include <iosfwd>
+
 #include "krylith/base/analysis.hpp"
 #include "krylith/base/formats.hpp"
 #include "krylith/base/operator.hpp"
@@ -23,8 +25,9 @@ class LocalMatrix : public Operator<T>, public Movable<LocalMatrix<T>> {
  public:
   /// With no entries.
   explicit LocalMatrix(Index rows = 0, Index cols = 0, const BackendPtr& backend = host_backend());
-  /// Checks the arrays, and uses them in place, on their backend. Views are never written to, except by
-  /// scale(). Other CSR and COO arrays are replaced by sorted ones, with repeats summed, if they need it.
+  /// Checks the arrays, and uses them in place, on their backend. Views are written to only by calls that
+  /// change the values, such as scale(). Other CSR and COO arrays are replaced by sorted ones, with repeats
+  /// summed, if they need it.
   explicit LocalMatrix(MatrixArrays<T> arrays);
   template <template <class> class Arrays>
   requires std::is_convertible_v<Arrays<T>, MatrixArrays<T>>
@@ -127,5 +130,9 @@ class LocalMatrix : public Operator<T>, public Movable<LocalMatrix<T>> {
 
   mutable std::shared_ptr<MatrixState<T>> state_;  ///< Null once moved from, which reads as 0 x 0
 };
+
+/// The shape, and then a DENSE matrix's rows or another's entries, with every digit that a value needs.
+template <class T>
+std::ostream& operator<<(std::ostream& out, const LocalMatrix<T>& a);
 
 }  // namespace krylith

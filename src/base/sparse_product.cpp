@@ -1,5 +1,6 @@
 #include "krylith/base/sparse_product.hpp"
 
+#include "krylith/base/dense/algebra.hpp"
 #include "krylith/base/operands.hpp"
 #include "krylith/base/storage/galerkin.hpp"
 
@@ -11,6 +12,10 @@ void check_factors(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
   if (a.cols() != b.rows())
     fail("a {} x {} matrix cannot multiply a {} x {} one", a.rows(), a.cols(), b.rows(), b.cols());
   require_same_place("one matrix", *a.backend(), "the other", *b.backend());
+}
+
+void require_transposition(Transpose op) {
+  if (op == Transpose::none) fail("a transposition is plain or conjugate, not none");
 }
 
 template <class T>
@@ -56,7 +61,7 @@ Transposition<T>::Transposition(const LocalMatrix<T>& a)
 
 template <class T>
 LocalMatrix<T> Transposition<T>::operator()(const LocalMatrix<T>& a, Transpose op) const {
-  if (op == Transpose::none) fail("a transposition is plain or conjugate, not none");
+  require_transposition(op);
   return matrix_of(on_pattern(a, patterns_->a).transposed(patterns_->transpose, op == Transpose::conjugate));
 }
 
@@ -80,9 +85,28 @@ LocalMatrix<T> GalerkinProduct<T>::operator()(const LocalMatrix<T>& a, const Loc
       patterns_->galerkin.product(patterns_->galerkin.restriction(prolongator), fine, prolongator));
 }
 
-#define INSTANTIATE(T)             \
-  template class SparseProduct<T>; \
-  template class Transposition<T>; \
+template <class T>
+LocalMatrix<T> multiply(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
+  if (a.format() != Format::dense || b.format() != Format::dense) return SparseProduct<T>(a, b)(a, b);
+  LocalMatrix<T> product;
+  multiply(a, b, product);
+  return product;
+}
+
+template <class T>
+LocalMatrix<T> transpose(const LocalMatrix<T>& a, Transpose op) {
+  if (a.format() != Format::dense) return Transposition<T>(a)(a, op);
+  require_transposition(op);
+  LocalMatrix<T> result;
+  transpose(a, result, op);
+  return result;
+}
+
+#define INSTANTIATE(T)                                                            \
+  template LocalMatrix<T> multiply(const LocalMatrix<T>&, const LocalMatrix<T>&); \
+  template LocalMatrix<T> transpose(const LocalMatrix<T>&, Transpose);            \
+  template class SparseProduct<T>;                                                \
+  template class Transposition<T>;                                                \
   template class GalerkinProduct<T>;
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 

@@ -1,4 +1,4 @@
-// Products and transposes of sparse matrices, where they live. Results are CSR with sorted rows.
+// Products and transposes of sparse matrices, where they live. Sparse results are CSR with sorted rows.
 // The classes find a result's pattern once, and then compute it for any values on the same patterns.
 #pragma once
 
@@ -43,15 +43,18 @@ class GalerkinProduct {
   std::shared_ptr<const Patterns> patterns_;
 };
 
+/// DENSE, in the order of A, if both are.
 template <class T>
-LocalMatrix<T> multiply(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
-  return SparseProduct<T>(a, b)(a, b);
-}
+LocalMatrix<T> multiply(const LocalMatrix<T>& a, const LocalMatrix<T>& b);
 
 template <class T>
-LocalMatrix<T> transpose(const LocalMatrix<T>& a, Transpose op = Transpose::plain) {
-  return Transposition<T>(a)(a, op);
+[[nodiscard]] LocalMatrix<T> operator*(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
+  return multiply(a, b);
 }
+
+/// DENSE, in the same order, if A is.
+template <class T>
+LocalMatrix<T> transpose(const LocalMatrix<T>& a, Transpose op = Transpose::plain);
 
 template <class T>
 LocalMatrix<T> galerkin_product(const LocalMatrix<T>& a, const LocalMatrix<T>& p) {

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "krylith/kernels/dense/combine.hpp"
+#include "krylith/kernels/dense/factors.hpp"
+#include "krylith/kernels/dense/norms.hpp"
 
 namespace krylith::kernels {
 
 template <class T>
-using DenseKernelsOf = List<CombineDense<T>>;
+using DenseKernelsOf = List<CombineDense<T>, LargestRowSum<T>, SumRowPieces<T>, FindBadPivot<T>,
+                            PermuteRows<T>, CopyDensePart<T>>;
 
-struct DenseKernels : ForEachScalar<DenseKernelsOf> {};
+struct DenseKernels : List<TraceSwaps, ForEachScalar<DenseKernelsOf>> {};
 
 }  // namespace krylith::kernels

@@ -10,6 +10,7 @@ struct ConversionKernels;
 struct AnalysisKernels;
 struct ProductKernels;
 struct DenseKernels;
+struct BatchedKernels;
 struct KrylovKernels;
 struct PreconditionerKernels;
 struct SpgemmKernels;
@@ -25,6 +26,7 @@ void for_each_group(Visit visit) {
   visit.template operator()<AnalysisKernels>();
   visit.template operator()<ProductKernels>();
   visit.template operator()<DenseKernels>();
+  visit.template operator()<BatchedKernels>();
   visit.template operator()<KrylovKernels>();
   visit.template operator()<PreconditionerKernels>();
   visit.template operator()<SpgemmKernels>();

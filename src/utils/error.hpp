@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace krylith {
 
@@ -22,6 +23,23 @@ struct FileError : Error {
 /// A conversion whose result would be mostly padding.
 struct ConversionRefused : Error {
   using Error::Error;
+};
+
+/// A factorization that met a pivot it cannot use.
+struct PivotError : Error {
+  PivotError(const std::string& message, int pivot, int matrix = 0)
+      : Error(message), pivot(pivot), matrix(matrix) {}
+
+  int pivot;   ///< Counted from 0
+  int matrix;  ///< Its place in a batch
+};
+
+struct SingularMatrix : PivotError {
+  using PivotError::PivotError;
+};
+
+struct NotPositiveDefinite : PivotError {
+  using PivotError::PivotError;
 };
 
 /// A backend that is missing or has failed.

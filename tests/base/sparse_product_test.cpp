@@ -77,9 +77,10 @@ TEST_CASE("Sparse products take any format, and unassembled rows", "[sparse-prod
   for (const Format format : all_formats) {
     CAPTURE(format);
     const auto left = matrix_of<double>(a, format), right = matrix_of<double>(p, format);
-    check_is_product(multiply(left, right), {a, p});
+    check_is_product(SparseProduct(left, right)(left, right), {a, p});
+    check_is_product(left * matrix_of<double>(p), {a, p});
     check_is_product(galerkin_product(left, right), {transposed(p, true), a, p});
-    check_is_transpose(transpose(right), p, Transpose::plain);
+    check_is_transpose(Transposition(right)(right), p, Transpose::plain);
     CHECK((left.format() == format && right.format() == format));
   }
   const Triplets rough_a = random.unassembled(a), rough_p = random.unassembled(p);

@@ -6,6 +6,7 @@
 
 #include "emulated_device.hpp"
 #include "krylith/kernels/analysis.hpp"
+#include "krylith/kernels/batched.hpp"
 #include "krylith/kernels/coarsening.hpp"
 #include "krylith/kernels/conversion.hpp"
 #include "krylith/kernels/cycle.hpp"

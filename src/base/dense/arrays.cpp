@@ -2,6 +2,7 @@
 
 #include "krylith/base/launch.hpp"
 #include "krylith/kernels/dense/combine.hpp"
+#include "krylith/kernels/dense/factors.hpp"
 
 namespace krylith {
 namespace {
@@ -63,6 +64,13 @@ Dense<T> packed(const Dense<T>& a, Order order) {
 }
 
 template <class T>
+Dense<T> part_of(const Dense<T>& a, kernels::DensePart part) {
+  Dense<T> z = make_dense<T>(a.cols, a.cols, Order::row_major, a.values.backend());
+  z.values.backend()->run(z.entries(), kernels::CopyDensePart<T>{part, layout_of(a), z.values});
+  return z;
+}
+
+template <class T>
 void multiply_add(T alpha, DenseOperand<T> a, DenseOperand<T> b, T beta, const Dense<T>& c) {
   if (c.entries() == 0) return;
   Backend& backend = *c.values.backend();
@@ -91,6 +99,7 @@ void multiply_add(T alpha, DenseOperand<T> a, DenseOperand<T> b, T beta, const D
   template void combine(T, const Dense<T>&, T, const Dense<T>&, const Dense<T>&); \
   template Dense<T> copy_of(const DenseOperand<T>&, Order);                       \
   template Dense<T> packed(const Dense<T>&, Order);                               \
+  template Dense<T> part_of(const Dense<T>&, kernels::DensePart);                 \
   template void multiply_add(T, DenseOperand<T>, DenseOperand<T>, T, const Dense<T>&);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 

@@ -7,6 +7,10 @@
 
 namespace krylith {
 
+namespace kernels {
+enum class DensePart;
+}
+
 /// op(A), in A's memory.
 template <class T>
 struct DenseOperand {
@@ -56,6 +60,10 @@ Dense<T> copy_of(const DenseOperand<T>& a, Order order);
 /// In this order, with no values but its entries. It is in A's memory if that will do.
 template <class T>
 Dense<T> packed(const Dense<T>& a, Order order);
+
+/// A triangle of the top square of an A that is not wide, in new memory and stored by rows.
+template <class T>
+Dense<T> part_of(const Dense<T>& a, kernels::DensePart part);
 
 /// C = alpha A B + beta C. Where beta is zero, C is not read.
 template <class T>

@@ -1,0 +1,168 @@
+#include "krylith/base/dense/factorizations.hpp"
+
+#include <mutex>
+
+#include "krylith/base/dense/arrays.hpp"
+#include "krylith/base/launch.hpp"
+#include "krylith/kernels/dense/factors.hpp"
+
+namespace krylith {
+namespace {
+
+using kernels::DensePart;
+using kernels::Factorization;
+
+template <class T>
+Dense<T> by_columns(const LocalMatrix<T>& a) {
+  return copy_of<T>(a.template arrays<Dense>(), Order::column_major);
+}
+
+/// Runs a routine on the factors, unless they are empty.
+template <class T, class Routine>
+void call(const Dense<T>& factors, const Routine& routine) {
+  if (factors.entries() > 0) factors.values.backend()->run_dense({blas_letter<T>, routine});
+}
+
+template <class T>
+kernels::FirstFault find_bad_pivot(Factorization kind, const LocalMatrix<T>& a, const Dense<T>& factors,
+                                   const Index* refused = nullptr) {
+  return reduce(
+      a.backend(), factors.cols,
+      kernels::FindBadPivot<T>{kind, layout_of(a.template arrays<Dense>()), layout_of(factors), refused});
+}
+
+blas::Matrix block_at(void* values, Index rows, Index vectors) { return {values, rows, vectors, rows}; }
+
+}  // namespace
+
+template <class T>
+DenseCholesky<T>::DenseCholesky(const LocalMatrix<T>& a)
+    : Factored<T>(Factorization::cholesky, 1, a.rows(), a.cols(), a.backend()), factors_(by_columns(a)) {
+  const Array<Index> refused(1, a.backend());
+  call(factors_, blas::Potrf{blas_matrix(factors_), refused.data()});
+  if (const auto fault = find_bad_pivot(this->kind(), a, factors_, refused.data()))
+    this->report(a.template arrays<Dense>(), fault.position(), -1);
+}
+
+template <class T>
+void DenseCholesky<T>::substitute(const T* b, T* x, Index vectors) const {
+  this->backend()->copy(x, b, sizeof(T) * factors_.rows * vectors, Transfer::within);
+  for (const char op : {'N', 'C'})
+    call(factors_, blas::Trsm{'L', op, 'N', blas_matrix(factors_), block_at(x, factors_.rows, vectors)});
+}
+
+template <class T>
+LocalMatrix<T> DenseCholesky<T>::lower() const {
+  return LocalMatrix<T>(part_of(factors_, DensePart::lower));
+}
+
+template <class T>
+std::shared_ptr<const Operator<T>> DenseCholesky<T>::share() const {
+  return std::make_shared<DenseCholesky>(*this);
+}
+
+template <class T>
+DenseLu<T>::DenseLu(const LocalMatrix<T>& a)
+    : Factored<T>(Factorization::lu, 1, a.rows(), a.cols(), a.backend()),
+      factors_(by_columns(a)),
+      permutation_(a.rows(), a.backend()),
+      order_(a.template arrays<Dense>().order) {
+  const Array<Count> swaps(a.rows(), a.backend());
+  call(factors_, blas::Getrf{blas_matrix(factors_), swaps.data()});
+  a.backend()->run(a.rows(), kernels::TraceSwaps{swaps, permutation_});
+  if (const auto fault = find_bad_pivot(this->kind(), a, factors_))
+    this->report(a.template arrays<Dense>(), fault.position(), -1);
+}
+
+template <class T>
+void DenseLu<T>::substitute(const T* b, T* x, Index vectors) const {
+  const Index n = factors_.rows;
+  this->backend()->run(Count{n} * vectors, kernels::PermuteRows<T>{n, permutation_, b, x});
+  call(factors_, blas::Trsm{'L', 'N', 'U', blas_matrix(factors_), block_at(x, n, vectors)});
+  call(factors_, blas::Trsm{'U', 'N', 'N', blas_matrix(factors_), block_at(x, n, vectors)});
+}
+
+template <class T>
+LocalMatrix<T> DenseLu<T>::inverse() const {
+  const Dense<T> x = make_dense<T>(factors_.rows, factors_.rows, Order::column_major, this->backend());
+  substitute(nullptr, x.values.data(), x.cols);
+  return LocalMatrix<T>(packed(x, order_));
+}
+
+template <class T>
+LocalMatrix<T> DenseLu<T>::lower() const {
+  return LocalMatrix<T>(part_of(factors_, DensePart::unit_lower));
+}
+
+template <class T>
+LocalMatrix<T> DenseLu<T>::upper() const {
+  return LocalMatrix<T>(part_of(factors_, DensePart::upper));
+}
+
+template <class T>
+std::shared_ptr<const Operator<T>> DenseLu<T>::share() const {
+  return std::make_shared<DenseLu>(*this);
+}
+
+template <class T>
+struct DenseQr<T>::Factors {
+  explicit Factors(const LocalMatrix<T>& a) : entries(by_columns(a)), taus(a.cols(), a.backend()) {}
+
+  Dense<T> entries;
+  Array<T> taus;
+  std::mutex mutex;  ///< LAPACK writes to the entries while it applies Q.
+};
+
+template <class T>
+DenseQr<T>::DenseQr(const LocalMatrix<T>& a)
+    : Factored<T>(Factorization::qr, 1, a.rows(), a.cols(), a.backend()),
+      factors_(std::make_shared<Factors>(a)) {
+  const Dense<T>& entries = factors_->entries;
+  call(entries, blas::Geqrf{blas_matrix(entries), factors_->taus.data()});
+  if (const auto fault = find_bad_pivot(this->kind(), a, entries))
+    this->report(a.template arrays<Dense>(), fault.position(), -1);
+}
+
+template <class T>
+void DenseQr<T>::substitute(const T* b, T* x, Index vectors) const {
+  const Dense<T>& entries = factors_->entries;
+  const Index m = entries.rows, n = entries.cols;
+  const BackendPtr backend = this->backend();
+  const Dense<T> tall = make_dense<T>(m > n ? m : 0, vectors, Order::column_major, backend);
+  T* work = m > n ? tall.values.data() : x;
+  backend->copy(work, b, sizeof(T) * m * vectors, Transfer::within);
+  const std::scoped_lock lock(factors_->mutex);
+  call(entries, blas::Unmqr{{blas_matrix(entries), factors_->taus.data()}, block_at(work, m, vectors)});
+  call(entries, blas::Trsm{'U', 'N', 'N', {entries.values.data(), n, n, m}, {work, n, vectors, m}});
+  if (m > n) {
+    const Dense<T> top = tall.block(0, 0, n, vectors);
+    packed(top, top.order).values.copy_to(x, *backend);
+  }
+}
+
+template <class T>
+LocalMatrix<T> DenseQr<T>::q() const {
+  const std::scoped_lock lock(factors_->mutex);
+  const Dense<T> q = copy_of<T>(factors_->entries, Order::column_major);
+  call(q, blas::Ungqr{{blas_matrix(q), factors_->taus.data()}});
+  return LocalMatrix<T>(packed(q, Order::row_major));
+}
+
+template <class T>
+LocalMatrix<T> DenseQr<T>::r() const {
+  const std::scoped_lock lock(factors_->mutex);
+  return LocalMatrix<T>(part_of(factors_->entries, DensePart::upper));
+}
+
+template <class T>
+std::shared_ptr<const Operator<T>> DenseQr<T>::share() const {
+  return std::make_shared<DenseQr>(*this);
+}
+
+#define INSTANTIATE(T)             \
+  template class DenseCholesky<T>; \
+  template class DenseLu<T>;       \
+  template class DenseQr<T>;
+KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace krylith

@@ -1,0 +1,75 @@
+// The largest sum of magnitudes along a row, which is the infinity norm, and of the transpose the 1-norm.
+#pragma once
+
+#include "krylith/kernels/dense/sums.hpp"
+#include "krylith/kernels/layouts.hpp"
+
+namespace krylith::kernels {
+
+/// For short rows.
+template <class T>
+struct LargestRowSum {
+  using Sum = Largest<std::uint64_t>;
+  DenseLayout<T> a;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count i, Sum& largest) const {
+    double sum = 0;
+    KRYLITH_UNROLL(16)
+    for (Index j = 0; j < a.cols; ++j) sum += magnitude(a(i, j));
+    largest += {rank_of(sum)};
+  }
+};
+
+/// Makes long rows short: sums[piece * rows + i] is the sum over a piece of row i. A team adds up `depth`
+/// runs of `width` neighbouring values, which follow each other in one row, or lie in as many columns.
+template <class T>
+struct SumRowPieces {
+  static constexpr int lanes = 32, width = 256, depth = 32;
+  static constexpr Count grain = 4;
+  static constexpr bool vectorizes = !is_complex<T>;
+  using Scratch = Sums<double, lanes>;
+  Count rows;
+  DenseLayout<T> a;
+  Out<double> sums;
+
+  [[nodiscard]] KRYLITH_INLINE bool by_rows() const { return a.column_stride == 1; }
+  [[nodiscard]] KRYLITH_INLINE Count pieces() const {
+    return divide_up(a.cols, by_rows() ? width * depth : depth);
+  }
+  [[nodiscard]] Count teams() const { return pieces() * (by_rows() ? rows : divide_up(rows, width)); }
+
+  template <class Team>
+  KRYLITH_INLINE void operator()(Team team, Count task) const {
+    constexpr int each = width / Team::size;
+    const Count strips = divide_up(rows, width);
+    const Count piece = by_rows() ? task % pieces() : task / strips;
+    const Count i = by_rows() ? task / pieces() : task % strips * width;
+    const Count step = by_rows() ? width : 1, end = smaller<Count>((piece + 1) * depth * step, a.cols);
+    double mine[each] = {};
+    KRYLITH_UNROLL(2)
+    for (Count j = piece * depth * step; j < end; j += step) {
+      const Native<T>* run = a.values + i * a.row_stride + j * a.column_stride;
+      const int count = smaller<Count>(by_rows() ? end - j : rows - i, width);
+      for (int k = 0; k < each; ++k) {
+        const int place = k * Team::size + team.lane;
+        mine[k] += magnitude(place < count ? run[place] : Native<T>{});
+      }
+    }
+    double* to = sums + piece * rows + i;
+    if (!by_rows()) {
+      for (int k = 0; k < each; ++k) {
+        if (const int place = k * Team::size + team.lane; i + place < rows) to[place] = mine[k];
+      }
+      return;
+    }
+    team.scratch[team.lane] = add_by_halves(mine);
+    team.sync();
+    if (team.lane != 0) return;
+    double total = 0;
+    for (int lane = 0; lane < Team::size; ++lane) total += team.scratch[lane];
+    *to = total;
+  }
+};
+
+}  // namespace krylith::kernels
