@@ -1,6 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
@@ -20,6 +21,7 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include/kryli
 target_include_directories(krylith PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
 target_include_directories(krylith SYSTEM PRIVATE ${SUPERLU_INCLUDE_DIR} ${AMD_INCLUDE_DIR})
 target_compile_features(krylith INTERFACE cxx_std_20)
+target_link_libraries(krylith PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(krylith PRIVATE fmt::fmt OpenMP::OpenMP_CXX Threads::Threads ZLIB::ZLIB PkgConfig::Highway
                                       PkgConfig::OpenBLAS ${SUPERLU_LIBRARY} ${AMD_LIBRARY})
 # Instruction sets with vectors of a fixed size that are worth a copy of the kernels: AVX2 and AVX-512.

@@ -9,6 +9,7 @@
 #include "krylith/base/local_matrix.hpp"
 #include "krylith/base/sparse_product.hpp"
 #include "krylith/solvers/automatic/solve.hpp"
+#include "krylith/solvers/configuration/configuration.hpp"
 #include "krylith/solvers/direct/direct.hpp"
 #include "krylith/solvers/krylov/solver.hpp"
 #include "krylith/solvers/multigrid/amg.hpp"

@@ -16,6 +16,7 @@ set(plain_sources
     base/arrays_test.cpp base/conversion_test.cpp base/io_test.cpp base/object_test.cpp base/product_test.cpp
     base/sparse_product_test.cpp
     dense/algebra_test.cpp dense/batched_test.cpp dense/factorizations_test.cpp dense/storage_test.cpp
+    configuration/json_test.cpp configuration/replay_test.cpp
     multigrid/convergence_test.cpp multigrid/hints_test.cpp multigrid/object_test.cpp
     files/market_reader_test.cpp files/petsc_test.cpp files/writer_test.cpp
     solvers/krylov_test.cpp solvers/status_test.cpp device_test.cpp)
@@ -35,7 +36,8 @@ function(krylith_add_tests name backend tags)
 endfunction()
 
 foreach(backend host emulated gpu)
-  foreach(area products sparse-products conversions dense objects backends solvers multigrid hard-systems large)
+  foreach(area products sparse-products conversions dense objects backends solvers multigrid hard-systems large
+               configuration)
     krylith_add_tests(${backend}.${area} ${backend} [${area}])
   endforeach()
 endforeach()

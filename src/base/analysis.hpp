@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <iosfwd>
 #include <string_view>
 
 #include "krylith/utils/types.hpp"
@@ -50,5 +51,8 @@ struct Analysis {
   }
   [[nodiscard]] bool has_constant_null_space() const { return rows > 0 && zero_sum_rows == rows; }
 };
+
+/// A few lines for people.
+std::ostream& operator<<(std::ostream& out, const Analysis& analysis);
 
 }  // namespace krylith

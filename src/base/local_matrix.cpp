@@ -123,6 +123,11 @@ void LocalMatrix<T>::convert_to(Format format, const ConvertOptions& options) {
 }
 
 template <class T>
+bool LocalMatrix<T>::is_format_fixed() const {
+  return state().choice() == LayoutChoice::format;
+}
+
+template <class T>
 void LocalMatrix<T>::optimize() {
   state().optimize();
 }

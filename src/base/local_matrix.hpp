@@ -77,6 +77,8 @@ class LocalMatrix : public Operator<T>, public Movable<LocalMatrix<T>> {
   /// Products and solvers then use exactly this format. Throws ConversionRefused, before allocating, if the
   /// result would be mostly padding.
   void convert_to(Format format, const ConvertOptions& options = {});
+  /// Whether convert_to() has settled what products run on.
+  [[nodiscard]] bool is_format_fixed() const;
   /// Adds the private layout that multiplies fastest, if that is not the format itself. format() and
   /// arrays() stay as they are. Solvers do this by themselves, unless convert_to() was called.
   void optimize();

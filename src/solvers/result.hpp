@@ -60,8 +60,14 @@ struct [[nodiscard]] SolveResult {
   std::shared_ptr<const SolveOptions>
       chosen;  ///< The options of the last attempt, with nothing left automatic
   enum class SetUp { fresh, kept, refreshed } set_up = SetUp::fresh;  ///< What became of the earlier solve's
+  std::string saved_to;    ///< The folder that SolveOptions::save_failures filled for this solve
+  std::string save_error;  ///< Or why it could not
 
   [[nodiscard]] bool converged() const { return status == Status::converged; }
+  /// The JSON of `chosen`, which goes straight to the last attempt's method. Empty if there is none.
+  [[nodiscard]] std::string configuration() const;
+  /// A few lines on each attempt: why it was made, and how it ended.
+  [[nodiscard]] std::string explanation() const;
 };
 
 std::ostream& operator<<(std::ostream& out, const SolveResult& result);

@@ -14,8 +14,4 @@ template <class Exception = InvalidArgument, class... Args>
   throw Exception(fmt::format(message, std::forward<Args>(args)...));
 }
 
-inline void require_within(std::string_view name, double value, double least, double most) {
-  if (!(value >= least && value <= most)) fail("{} is {}, but must be {} to {}", name, value, least, most);
-}
-
 }  // namespace krylith

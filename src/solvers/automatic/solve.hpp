@@ -8,6 +8,8 @@ namespace krylith {
 
 template <class T>
 class Escalation;
+template <class T>
+class FailureLog;
 
 /// For a sequence of systems. It remembers the method that worked, and when the values change, decides
 /// whether to keep, refresh or rebuild its set-up. It follows edits of its matrix. One thread at a time may
@@ -24,6 +26,7 @@ class Solver {
 
  private:
   std::shared_ptr<Escalation<T>> escalation_;
+  std::shared_ptr<FailureLog<T>> failures_;  ///< Null unless they are to be saved
 };
 
 template <class T>

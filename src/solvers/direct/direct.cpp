@@ -1,6 +1,7 @@
 #include "krylith/solvers/direct/direct.hpp"
 
 #include "krylith/kernels/product.hpp"
+#include "krylith/solvers/configuration/description.hpp"
 #include "krylith/solvers/direct/arrangement.hpp"
 #include "krylith/solvers/direct/superlu.hpp"
 #include "krylith/utils/fail.hpp"
@@ -55,7 +56,7 @@ template <class T>
 Direct<T>::Direct(const LocalMatrix<T>& a, const DirectOptions& options)
     : MatrixPreconditioner<T>("direct", a,
                               [options](const auto& matrix) { return set_up(matrix, options); }) {
-  require_within("max_bytes", options.max_bytes, 0, HUGE_VAL);
+  check_ranges(options);
 }
 
 #define INSTANTIATE(T) template struct Direct<T>;

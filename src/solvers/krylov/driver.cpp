@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "krylith/base/operands.hpp"
+#include "krylith/solvers/configuration/description.hpp"
 #include "krylith/utils/stopwatch.hpp"
 
 namespace krylith {
@@ -10,21 +11,6 @@ namespace krylith {
 using namespace kernels;
 
 namespace {
-
-constexpr int max_restart = 4096;
-
-void check(const IterationOptions& options) {
-  for (const double tolerance : {options.relative_tolerance.value_or(0), options.absolute_tolerance}) {
-    if (!(tolerance >= 0) || std::isinf(tolerance))
-      fail("a tolerance is {}, but must be finite and not negative", tolerance);
-  }
-  if (options.max_iterations < 0)
-    fail("max_iterations is {}, but cannot be negative", options.max_iterations);
-  if (options.restart < 1 || options.restart > max_restart)
-    fail("restart is {}, but must be 1 to {}", options.restart, max_restart);
-  if (options.monitor_interval < 1)
-    fail("monitor_interval is {}, but must be at least 1", options.monitor_interval);
-}
 
 template <class T>
 void check_shapes(const Operator<T>& a, const Operator<T>* m) {
@@ -222,7 +208,7 @@ KrylovDriver<T>::KrylovDriver(Method method, std::shared_ptr<const Operator<T>> 
                               std::shared_ptr<const Operator<T>> m, IterationOptions options)
     : method(method), a(std::move(a)), m(std::move(m)), options(std::move(options)) {
   if (method == Method::automatic) fail("a Krylov solver needs a method; solve() picks one by itself");
-  check(this->options);
+  check_ranges(this->options);
   check_shapes(*this->a, this->m.get());
 }
 
@@ -235,7 +221,7 @@ std::string KrylovDriver<T>::name() const {
 
 template <class T>
 void KrylovDriver<T>::set_up() {
-  check(options);
+  check_ranges(options);
   check_shapes(*a, m.get());
   const BackendPtr backend = a->backend();
   if (m) require_same_place("the preconditioner", *m->backend(), "the matrix", *backend);

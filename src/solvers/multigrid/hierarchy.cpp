@@ -2,25 +2,12 @@
 
 #include "krylith/base/operands.hpp"
 #include "krylith/kernels/multigrid/aggregation.hpp"
+#include "krylith/solvers/configuration/description.hpp"
 #include "krylith/utils/stopwatch.hpp"
 
 namespace krylith {
-namespace {
 
-/// A dense inverse larger than this costs more than the rest of a set-up is likely to.
-constexpr int max_coarsest_rows = 4096;
-
-void check(const AmgOptions& options) {
-  require_within("sweeps", options.smoother.sweeps, 1, 16);
-  require_within("strength_threshold", options.strength_threshold.value_or(0), 0, 1);
-  require_within("aggressive_levels", options.aggressive_levels.value_or(0), 0, 100);
-  require_within("max_interpolation", options.max_interpolation, 0, 100);
-  require_within("block_size", options.block_size, 0, kernels::max_block_size);
-  require_within("coarsest_rows", options.coarsest_rows, 0, max_coarsest_rows);
-  require_within("max_levels", options.max_levels, 1, 100);
-}
-
-}  // namespace
+static_assert(most_unknowns_a_node == kernels::max_block_size);
 
 /// One pass down the levels. Only the current level is held in full precision, unless transfers are saved.
 template <class T>
@@ -192,7 +179,7 @@ template <class T>
 Hierarchy<T>::Hierarchy(const LocalMatrix<T>& a, const AmgOptions& options, const AmgHints<T>& hints)
     : a_(a.share_matrix()), options_(options), smoother_(hints.smoother) {
   require_square("multigrid", a);
-  check(options);
+  check_ranges(options);
   if (smoother_) options_.reduced_precision = false;
   const BackendPtr backend = a.backend();
   if (hints.coordinates && hints.near_null_space)

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "krylith/kernels/product.hpp"
+#include "krylith/solvers/configuration/description.hpp"
 #include "krylith/solvers/direct/arrangement.hpp"
 #include "krylith/solvers/preconditioners/incomplete_factors.hpp"
 #include "krylith/solvers/preconditioners/triangular_solve.hpp"
@@ -64,8 +65,7 @@ Ilu<T>::Ilu(const LocalMatrix<T>& a)
 template <class T>
 Ilut<T>::Ilut(const LocalMatrix<T>& a, const IlutOptions& options)
     : MatrixPreconditioner<T>("ilut", a, [options](const auto& matrix) { return set_up(matrix, &options); }) {
-  require_within("drop_tolerance", options.drop_tolerance, 0, 1);
-  require_within("max_fill", options.max_fill, 1, 1000);
+  check_ranges(options);
 }
 
 #define INSTANTIATE(T)    \

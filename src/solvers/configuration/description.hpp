@@ -1,0 +1,116 @@
+// The one list of options, from which they are read, written and checked. Private.
+#pragma once
+
+#include <cmath>
+#include <span>
+#include <tuple>
+
+#include "krylith/solvers/automatic/options.hpp"
+#include "krylith/utils/types.hpp"
+
+namespace krylith {
+
+/// What an option may be. Its type says the rest.
+struct Rule {
+  double least = 0, most = HUGE_VAL;               ///< Of a number, which must also be finite
+  std::span<const std::string_view> choices = {};  ///< Of an enumeration, in its order
+  bool in_files = true;
+  bool always_written = false;
+
+  [[nodiscard]] bool allows(double number, bool whole) const;
+  /// Such as "a whole number from 1 to 16".
+  [[nodiscard]] std::string numbers(bool whole) const;
+};
+
+template <class Owner, class Value>
+struct Option {
+  constexpr Option(std::string_view name, Value Owner::*member, Rule rule = {})
+      : name(name), member(member), rule(rule) {}
+
+  std::string_view name;
+  Value Owner::*member;
+  Rule rule;
+};
+
+constexpr auto describe(const IterationOptions& /*kind*/) {
+  using O = IterationOptions;
+  return std::tuple(
+      Option("relative_tolerance", &O::relative_tolerance),
+      Option("absolute_tolerance", &O::absolute_tolerance),
+      Option("max_iterations", &O::max_iterations, {0, max_index}), Option("restart", &O::restart, {1, 4096}),
+      Option("weighted_test", &O::weighted_test), Option("scale_rows", &O::scale_rows),
+      Option("monitor_interval", &O::monitor_interval, {.least = 1, .most = max_index, .in_files = false}));
+}
+
+constexpr auto describe(const SmootherOptions& /*kind*/) {
+  using O = SmootherOptions;
+  return std::tuple(Option("kind", &O::kind, {.choices = smoother_names}),
+                    Option("sweeps", &O::sweeps, {1, 16}));
+}
+
+inline constexpr int most_unknowns_a_node = 32;
+
+constexpr auto describe(const AmgOptions& /*kind*/) {
+  using O = AmgOptions;
+  return std::tuple(Option("coarsening", &O::coarsening, {.choices = coarsening_names}),
+                    Option("cycle", &O::cycle, {.choices = cycle_names}), Option("smoother", &O::smoother),
+                    Option("strength_threshold", &O::strength_threshold, {0, 1}),
+                    Option("aggressive_levels", &O::aggressive_levels, {0, 100}),
+                    Option("max_interpolation", &O::max_interpolation, {0, 100}),
+                    Option("block_size", &O::block_size, {0, most_unknowns_a_node}),
+                    // A larger dense inverse costs more than the rest of a set-up is likely to.
+                    Option("coarsest_rows", &O::coarsest_rows, {0, 4096}),
+                    Option("max_levels", &O::max_levels, {1, 100}),
+                    Option("reduced_precision", &O::reduced_precision));
+}
+
+constexpr auto describe(const IlutOptions& /*kind*/) {
+  using O = IlutOptions;
+  return std::tuple(Option("drop_tolerance", &O::drop_tolerance, {0, 1}),
+                    Option("max_fill", &O::max_fill, {1, 1000}), Option("reorder", &O::reorder));
+}
+
+constexpr auto describe(const SchurOptions& /*kind*/) {
+  using O = SchurOptions;
+  return std::tuple(Option("form", &O::form, {.choices = schur_form_names}), Option("primary", &O::primary),
+                    Option("complement", &O::complement));
+}
+
+constexpr auto describe(const DirectOptions& /*kind*/) {
+  using O = DirectOptions;
+  return std::tuple(Option("allowed", &O::allowed), Option("max_bytes", &O::max_bytes));
+}
+
+constexpr auto describe(const SolveOptions& /*kind*/) {
+  using O = SolveOptions;
+  return std::tuple(
+      Option("solver", &O::solver, {.choices = method_names, .always_written = true}),
+      Option("preconditioner", &O::preconditioner, {.choices = preconditioner_names, .always_written = true}),
+      Option("iteration", &O::iteration), Option("amg", &O::amg), Option("ilut", &O::ilut),
+      Option("schur", &O::schur), Option("direct", &O::direct), Option("inner", &O::inner),
+      Option("smoother", &O::smoother),
+      // A configuration from a stranger must not decide where files are written.
+      Option("save_failures", &O::save_failures, {.in_files = false}));
+}
+
+template <class Options>
+concept OptionGroup = requires(const Options& options) {
+  describe(options);
+};
+
+template <class Value>
+inline constexpr bool is_optional = false;
+template <class Value>
+inline constexpr bool is_optional<std::optional<Value>> = true;
+
+/// Calls visit(option, value) for each member.
+template <class Options, class Visit>
+void for_each_option(Options& options, const Visit& visit) {
+  std::apply([&](const auto&... option) { (visit(option, options.*option.member), ...); }, describe(options));
+}
+
+/// Throws InvalidArgument, naming the first option that is out of range.
+template <OptionGroup Options>
+void check_ranges(const Options& options);
+
+}  // namespace krylith
