@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <vector>
 
 namespace krylith::cli {
 
@@ -14,18 +14,34 @@ struct BackendArguments {
   int threads = 0;
 };
 
-struct SolveArguments {
-  std::string matrix, rhs, guess, coordinates, config, output;
+/// A flag that stands for one of the library's options.
+struct OptionFlag {
+  std::string flag, option, value;
+};
+
+/// What solve and tune have in common.
+struct SystemArguments {
+  std::string matrix, rhs, guess, coordinates, config, format, output;
   BackendArguments backend;
-  std::string format, solver, preconditioner;
-  std::optional<double> relative_tolerance;
-  std::optional<int> max_iterations, restart;
-  int repeat = 1;
+  std::vector<std::string> settings;  ///< Each KEY=VALUE
+  std::vector<OptionFlag> flags;
   bool json = false;
+
+  [[nodiscard]] std::vector<std::string> inputs() const { return {matrix, rhs, guess, coordinates, config}; }
+};
+
+struct SolveArguments : SystemArguments {
+  std::string plot;
+  int repeat = 1;
+  bool explain = false;
+};
+
+struct TuneArguments : SystemArguments {
+  int repeat = 3;
 };
 
 struct InfoArguments {
-  std::string matrix;
+  std::string matrix, plot;
   BackendArguments backend;
   bool json = false;
 };
@@ -40,6 +56,7 @@ struct GenerateArguments {
 };
 
 ExitStatus run_solve(const SolveArguments& arguments);
+ExitStatus run_tune(const TuneArguments& arguments);
 void run_info(const InfoArguments& arguments);
 void run_convert(const ConvertArguments& arguments);
 void run_generate(const GenerateArguments& arguments);

@@ -1,8 +1,6 @@
 // From the flags and the configuration file to the library's options.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
 #include "commands.hpp"
 #include "krylith/solvers/automatic/solve.hpp"
 
@@ -13,10 +11,7 @@ struct Config {
   std::optional<Format> format;  ///< Empty leaves the layout to the solver
 };
 
-/// Flags override the file, which overrides the defaults.
-Config make_config(const SolveArguments& arguments);
-
-/// As the configuration file would give them.
-nlohmann::ordered_json to_json(const AmgOptions& amg);
+/// Flags override --set, which overrides the file, which overrides the defaults.
+Config make_config(const SystemArguments& arguments);
 
 }  // namespace krylith::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "finite.hpp"
 #include "krylith/utils/fail.hpp"
 #include "paths.hpp"
 
@@ -46,7 +47,7 @@ LocalVector<double> read_coordinates(const std::string& path, const AnyMatrix& a
         "rows",
         name, file.rows(), file.columns(), rows);
   }
-  if (!std::isfinite(file.norm())) fail("{}: a coordinate is not finite", name);
+  require_finite_file(path, "coordinate", file);
   if (file.columns() > 1) return file;
 
   const int dimensions = block_size != 0

@@ -1,6 +1,4 @@
 // krylith generate
-#include <algorithm>
-
 #include "commands.hpp"
 #include "krylith/base/io.hpp"
 #include "krylith/utils/fail.hpp"
@@ -19,9 +17,8 @@ void run_generate(const GenerateArguments& arguments) {
   write_matrix(arguments.matrix, system.a);
   if (!arguments.rhs.empty()) write_vector(arguments.rhs, system.b);
   if (!arguments.coordinates.empty()) write_vector(arguments.coordinates, system.coordinates);
-  fmt::print(std::any_of(outputs.begin(), outputs.end(), is_standard_output) ? stderr : stdout,
-             "{}: {} x {}, {} nonzeros\n", arguments.name, system.a.rows(), system.a.cols(),
-             system.a.nonzeros());
+  fmt::print(report_stream(false, outputs), "{}: {} x {}, {} nonzeros\n", arguments.name, system.a.rows(),
+             system.a.cols(), system.a.nonzeros());
 }
 
 }  // namespace krylith::cli

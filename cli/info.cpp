@@ -4,7 +4,10 @@
 #include "commands.hpp"
 #include "json.hpp"
 #include "krylith/base/io.hpp"
+#include "krylith/solvers/automatic/factory.hpp"
 #include "paths.hpp"
+#include "plots.hpp"
+#include "text.hpp"
 
 namespace krylith::cli {
 namespace {
@@ -17,10 +20,12 @@ struct Facts {
   Count shortest_row = 0, longest_row = 0;
   Index lower_bandwidth = 0, upper_bandwidth = 0, zero_diagonals = 0;
   std::string layout;
+  Analysis analysis;
+  std::vector<Step> plan;  ///< Empty if solve would refuse the matrix
 };
 
 template <class T>
-void measure_pattern(const Csr<T>& a, Facts& facts) {
+void measure_pattern(const Csr<T>& a, const InfoArguments& arguments, Facts& facts) {
   const std::vector<Count> offsets = a.row_offsets.to_vector();
   const Index* columns = a.columns.data();
   const T* values = a.values.data();
@@ -35,15 +40,20 @@ void measure_pattern(const Csr<T>& a, Facts& facts) {
       if (columns[k] == i && values[k] != T{}) --facts.zero_diagonals;
     }
   }
+  if (!arguments.plot.empty())
+    plot_pattern(arguments.plot, input_name(arguments.matrix), a.cols, offsets, columns);
 }
 
 template <class T>
-Facts measure(LocalMatrix<T> a) {
+Facts measure(LocalMatrix<T> a, const InfoArguments& arguments) {
   Facts facts{.rows = a.rows(), .cols = a.cols(), .complex = is_complex<T>};
-  measure_pattern(a.to_csr(), facts);
+  measure_pattern(a.to_csr(), arguments, facts);
   a.move_to_accelerator();
   facts.frobenius_norm = a.frobenius_norm();
   facts.hermitian = a.is_hermitian();
+  facts.analysis = a.analysis();
+  if (a.rows() == a.cols() && facts.analysis.not_finite_rows == 0)
+    facts.plan = make_plan(situation_of(a), {});
   a.optimize();
   facts.layout = a.layout();
   return facts;
@@ -52,12 +62,19 @@ Facts measure(LocalMatrix<T> a) {
 }  // namespace
 
 void run_info(const InfoArguments& arguments) {
+  check_paths({arguments.matrix}, {arguments.plot});
+  std::FILE* out = report_stream(arguments.json, {arguments.plot});
   select_backend(arguments.backend);
-  const Facts a =
-      std::visit([](auto matrix) { return measure(std::move(matrix)); }, read_any_matrix(arguments.matrix));
+  const Facts a = std::visit([&](auto matrix) { return measure(std::move(matrix), arguments); },
+                             read_any_matrix(arguments.matrix));
   const char* field = a.complex ? "complex" : "real";
   const double mean_row = static_cast<double>(a.nonzeros) / std::max(a.rows, 1);
   if (arguments.json) {
+    Json plan = Json::array();
+    for (const Step& step : a.plan)
+      plan.push_back({{"method", method_of(step.options)},
+                      {"reason", step.reason},
+                      {"configuration", as_json(step.options)}});
     print_json({{"matrix", arguments.matrix},
                 {"rows", a.rows},
                 {"cols", a.cols},
@@ -70,18 +87,26 @@ void run_info(const InfoArguments& arguments) {
                 {"upper_bandwidth", a.upper_bandwidth},
                 {"zero_diagonals", a.zero_diagonals},
                 {"layout", a.layout},
-                {"backend", backend_info().name}});
+                {"backend", backend_info().name},
+                {"analysis", as_json(a.analysis)},
+                {"plan", plan}});
     return;
   }
-  fmt::print("matrix          {}\n", input_name(arguments.matrix));
-  fmt::print("size            {} x {}, {} nonzeros\n", a.rows, a.cols, a.nonzeros);
-  fmt::print("values          {}, {}{}\n", field, a.hermitian ? "" : "not ",
+  fmt::print(out, "matrix          {}\n", input_name(arguments.matrix));
+  fmt::print(out, "size            {} x {}, {} nonzeros\n", a.rows, a.cols, a.nonzeros);
+  fmt::print(out, "values          {}, {}{}\n", field, a.hermitian ? "" : "not ",
              a.complex ? "Hermitian" : "symmetric");
-  fmt::print("Frobenius norm  {:.6g}\n", a.frobenius_norm);
-  fmt::print("row length      {} to {}, mean {:.1f}\n", a.shortest_row, a.longest_row, mean_row);
-  fmt::print("bandwidth       {} below the diagonal, {} above\n", a.lower_bandwidth, a.upper_bandwidth);
-  fmt::print("zero diagonals  {}\n", a.zero_diagonals);
-  fmt::print("fastest layout  {}, on the {}\n", a.layout, backend_info().name);
+  fmt::print(out, "Frobenius norm  {:.6g}\n", a.frobenius_norm);
+  fmt::print(out, "row length      {} to {}, mean {:.1f}\n", a.shortest_row, a.longest_row, mean_row);
+  fmt::print(out, "bandwidth       {} below the diagonal, {} above\n", a.lower_bandwidth, a.upper_bandwidth);
+  fmt::print(out, "zero diagonals  {}\n", a.zero_diagonals);
+  fmt::print(out, "fastest layout  {}, on the {}\n", a.layout, backend_info().name);
+  fmt::print(out, "\n{}\n{}\n", streamed(a.analysis),
+             a.plan.empty() ? "solve would refuse it: a matrix must be square and finite."
+                            : "solve would try, until one converges:");
+  int number = 0;
+  for (const Step& step : a.plan)
+    fmt::print(out, "{}. {}: {}\n", ++number, method_of(step.options), step.reason);
 }
 
 }  // namespace krylith::cli

@@ -1,17 +1,24 @@
 // What --json prints.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
+
+#include "krylith/base/analysis.hpp"
+#include "krylith/solvers/configuration/configuration.hpp"
 
 namespace krylith::cli {
 
 using Json = nlohmann::ordered_json;
 
 /// Numbers that are not finite become null, and bytes that are not UTF-8, as in a file name, become U+FFFD.
-inline void print_json(const Json& object) {
-  fmt::print("{}\n", object.dump(2, ' ', false, Json::error_handler_t::replace));
-}
+void print_json(const Json& object);
+
+Json as_json(const Analysis& analysis);
+Json as_json(const SolveOptions& options, Keys keys = Keys::changed);
+
+/// Such as "cg + amg", or "auto".
+std::string method_of(const SolveOptions& options);
+/// The rest of what differs from the base, as --set would take it.
+std::string settings_of(const SolveOptions& options, const SolveOptions& base = {});
 
 }  // namespace krylith::cli

@@ -9,6 +9,7 @@
 
 #include "commands.hpp"
 #include "krylith/krylith.hpp"
+#include "krylith/solvers/configuration/names.hpp"
 #include "krylith/utils/fail.hpp"
 #include "workloads/workloads.hpp"
 
@@ -39,43 +40,85 @@ void add_backend(CLI::App& command, BackendArguments& backend) {
 
 void add_json(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON object"); }
 
-CLI::App& add_solve(CLI::App& app, SolveArguments& arguments) {
+/// A flag for one of the library's options, which checks the value.
+template <class Value = std::string>
+void add_option(CLI::App& command, SystemArguments& arguments, const char* flag, const char* placeholder,
+                const char* option, const std::string& help) {
+  const auto keep = [&arguments, flag, option](const Value& value) {
+    arguments.flags.push_back({flag, option, fmt::format("{}", value)});
+  };
+  command.add_option_function<Value>(flag, keep, help)->type_name(placeholder)->check(not_empty());
+}
+
+void add_system(CLI::App& command, SystemArguments& arguments) {
   const auto list = [](const auto& names) { return fmt::format("{}", fmt::join(names, ", ")); };
   const IterationOptions defaults;
-  CLI::App& command = *app.add_subcommand("solve", "Solve A x = b");
   add(command, "A", "FILE", arguments.matrix, "The matrix")->required();
   add(command, "--rhs", "FILE", arguments.rhs, "b, of one column or several (default: one is made)");
   add(command, "--guess", "FILE", arguments.guess, "The x to start from (default: zero)");
   add(command, "--coordinates", "FILE", arguments.coordinates,
       "x, y and perhaps z of each node, for amg on elasticity");
-  add(command, "-o,--output", "FILE", arguments.output, "Write x, converged or not");
   add_backend(command, arguments.backend);
   add(command, "--format", "NAME", arguments.format, list(format_names) + " (default: the fastest)");
-  add(command, "--solver", "NAME", arguments.solver, list(method_names));
-  add(command, "--preconditioner", "NAME", arguments.preconditioner, list(preconditioner_names));
+  add_option(command, arguments, "--solver", "NAME", "solver", list(method_names));
+  add_option(command, arguments, "--preconditioner", "NAME", "preconditioner", list(preconditioner_names));
+  command.add_flag_callback(
+      "--no-direct",
+      [&] {
+        arguments.flags.push_back({"--no-direct", "direct.allowed", "false"});
+      },
+      "Never fall back on the direct solver");
   add(command, "--config", "FILE", arguments.config, "Options in JSON; flags override them");
-  add(command, "--rtol", "R", arguments.relative_tolerance, "Relative tolerance (default: 1e-8)");
-  add(command, "--max-iterations", "N", arguments.max_iterations,
-      fmt::format("Iteration limit (default: {})", defaults.max_iterations))
-      ->check(between(0));
-  add(command, "--restart", "N", arguments.restart,
-      fmt::format("Restart length of GMRES (default: {})", defaults.restart))
+  add(command, "--set", "KEY=VALUE", arguments.settings, "Any one option, such as amg.smoother.sweeps=1")
+      ->allow_extra_args(false);
+  add_option<double>(command, arguments, "--rtol", "R", "iteration.relative_tolerance",
+                     "Relative tolerance (default: 1e-8)");
+  add_option<Count>(command, arguments, "--max-iterations", "N", "iteration.max_iterations",
+                    fmt::format("Iteration limit (default: {})", defaults.max_iterations));
+  add_option<Count>(command, arguments, "--restart", "N", "iteration.restart",
+                    fmt::format("Restart length of GMRES (default: {})", defaults.restart));
+  add_json(command, arguments.json);
+}
+
+CLI::App& add_tune(CLI::App& app, TuneArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("tune", "Find the fastest configuration for a system");
+  add_system(command, arguments);
+  add(command, "-o,--output", "FILE", arguments.output, "Write the winner, for solve --config")->required();
+  add(command, "--repeat", "N", arguments.repeat,
+      fmt::format("Time each close contender N times (default: {})", arguments.repeat))
       ->check(between(1));
+  command.footer(R"(Exit status: 0 a winner was written, 1 nothing converged, 2 bad input or usage.
+
+Example:
+  krylith tune A.mtx --rhs b.mtx -o best.json
+  krylith solve A.mtx --rhs b.mtx --config best.json)");
+  return command;
+}
+
+CLI::App& add_solve(CLI::App& app, SolveArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("solve", "Solve A x = b");
+  add_system(command, arguments);
+  add(command, "-o,--output", "FILE", arguments.output, "Write x, converged or not");
+  command.add_flag("--explain", arguments.explain, "Say what was tried and why, and how to repeat it");
+  add(command, "--plot", "FILE", arguments.plot, "Draw the convergence, as SVG");
+  add_option(command, arguments, "--save-failures", "FOLDER", "save_failures",
+             "Keep a system that is not solved, ready to be replayed");
   add(command, "--repeat", "N", arguments.repeat, "Solve N times from scratch and report the last")
       ->check(between(1));
-  add_json(command, arguments.json);
   command.footer(R"(Exit status: 0 converged, 1 not converged, 2 bad input or usage.
 
 Examples:
   krylith solve A.mtx --rhs b.mtx -o x.mtx
+  krylith solve A.mtx --explain --plot convergence.svg
   krylith solve A.mtx --preconditioner amg --coordinates xyz.mtx
   krylith solve A.mtx.gz --backend gpu --solver gmres --restart 100 --json)");
   return command;
 }
 
 CLI::App& add_info(CLI::App& app, InfoArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("info", "Describe a matrix");
+  CLI::App& command = *app.add_subcommand("info", "Describe a matrix, and what solve would try on it");
   add(command, "A", "FILE", arguments.matrix, "The matrix")->required();
+  add(command, "--plot", "FILE", arguments.plot, "Draw the pattern, as SVG");
   add_backend(command, arguments.backend);
   add_json(command, arguments.json);
   command.footer("Example:\n  krylith info A.mtx --json");
@@ -111,6 +154,19 @@ CLI::App& add_generate(CLI::App& app, GenerateArguments& arguments) {
   return command;
 }
 
+/// For the first flag that the command does not know.
+std::string suggestion(const CLI::App& command) {
+  std::vector<std::string_view> flags;
+  for (const CLI::Option* option : command.get_options())
+    flags.insert(flags.end(), option->get_lnames().begin(), option->get_lnames().end());
+  for (const std::string& word : command.remaining()) {
+    if (word.size() > 2 && word.starts_with("--"))
+      return fmt::format("Did you mean --{}? ",
+                         flags[nearest_name(word.substr(2, word.find('=') - 2), flags)]);
+  }
+  return "";
+}
+
 ExitStatus run(int argc, char** argv) {
   CLI::App app("Krylith solves sparse and dense linear systems on CPUs and GPUs.", "krylith");
   app.set_version_flag("--version", "krylith " KRYLITH_VERSION);
@@ -118,11 +174,13 @@ ExitStatus run(int argc, char** argv) {
 
   ExitStatus status = success;
   SolveArguments solve;
+  TuneArguments tune;
   InfoArguments info;
   ConvertArguments convert;
   GenerateArguments generate;
   bool json = false;
   add_solve(app, solve).callback([&] { status = run_solve(solve); });
+  add_tune(app, tune).callback([&] { status = run_tune(tune); });
   add_info(app, info).callback([&] { run_info(info); });
   add_convert(app, convert).callback([&] { run_convert(convert); });
   add_generate(app, generate).callback([&] { run_generate(generate); });
@@ -145,7 +203,7 @@ Example:
     return success;
   } catch (const CLI::ParseError& error) {
     const auto commands = app.get_subcommands();
-    fail("{}\nSee \"krylith {}--help\".", error.what(),
+    fail("{}\n{}See \"krylith {}--help\".", error.what(), suggestion(commands.empty() ? app : *commands[0]),
          commands.empty() ? "" : commands[0]->get_name() + " ");
   }
   if (app.get_subcommands().empty()) fail("a command is required\n\n{}", app.help());

@@ -20,6 +20,8 @@ bool same_file(const std::string& first, const std::string& second) {
          a.st_ino == b.st_ino && !S_ISCHR(a.st_mode);
 }
 
+bool is_standard_output(const std::string& path) { return path == "-" || same_file(path, "/dev/stdout"); }
+
 bool same_output(const std::string& first, const std::string& second) {
   if (first == "-" || second == "-") return is_standard_output(first) && is_standard_output(second);
   if (fs::exists(first)) return same_file(first, second);
@@ -35,7 +37,12 @@ void check_place(const std::string& output) {
 
 }  // namespace
 
-bool is_standard_output(const std::string& path) { return path == "-" || same_file(path, "/dev/stdout"); }
+std::FILE* report_stream(bool json, const std::vector<std::string>& outputs) {
+  const auto taken = std::find_if(outputs.begin(), outputs.end(), is_standard_output);
+  if (taken == outputs.end()) return stdout;
+  if (json) fail("--json and the output {} would both write to standard output; name a file", *taken);
+  return stderr;
+}
 
 void check_paths(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs) {
   if (std::count(inputs.begin(), inputs.end(), "-") > 1) fail("only one file can come from standard input");

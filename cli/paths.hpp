@@ -1,6 +1,7 @@
 // Checks on a command's file names, made before any work is done.
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,8 @@ namespace krylith::cli {
 /// input would be read twice. Empty names are passed over.
 void check_paths(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs);
 
-/// Whether what is written there would mix with what is printed: "-", /dev/stdout and the like.
-bool is_standard_output(const std::string& path);
+/// Standard error, if an output goes to standard output. JSON can go nowhere else, so then it throws.
+std::FILE* report_stream(bool json, const std::vector<std::string>& outputs);
 
 /// How messages name an input.
 inline std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }

@@ -18,11 +18,15 @@ std::atomic<bool> interrupted = false;
 
 }  // namespace
 
+int monitor_interval(Count bytes_per_iteration, bool on_host) {
+  const Count bytes = on_host ? host_bytes_per_call : device_bytes_per_call;
+  return std::clamp<Count>(bytes / (bytes_per_iteration + 1), 1, longest_interval);
+}
+
 Progress::Progress(IterationOptions& options, Count bytes_per_iteration, bool on_host)
     : active_(isatty(STDERR_FILENO) != 0) {
   if (!active_) return;
-  const Count bytes = on_host ? host_bytes_per_call : device_bytes_per_call;
-  options.monitor_interval = std::clamp<Count>(bytes / (bytes_per_iteration + 1), 1, longest_interval);
+  options.monitor_interval = monitor_interval(bytes_per_iteration, on_host);
   options.monitor = [this](int iteration, double relative_residual) {
     show(iteration, relative_residual);
     return !interrupted;

@@ -1,56 +1,31 @@
 #include "report.hpp"
 
-#include <algorithm>
-#include <sstream>
-
+#include "advice.hpp"
 #include "json.hpp"
 #include "paths.hpp"
+#include "system.hpp"
+#include "text.hpp"
 
 namespace krylith::cli {
 namespace {
 
 constexpr std::string_view made_rhs = "b = A x with x[i] = 1 + sin(i)";
 
-std::string counted(Count count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+bool used_coordinates(const SolveResult& result) {
+  return result.multigrid ||
+         (result.chosen->preconditioner == Preconditioner::inner && takes_coordinates(*result.chosen));
 }
 
-std::string duration(double seconds) {
-  return seconds < 1 ? fmt::format("{:.2f} ms", 1000 * seconds) : fmt::format("{:.2f} s", seconds);
-}
-
-struct Explanation {
-  std::string cause, advice;
-};
-
-Explanation explain(const SolveResult& result, const SolveOptions& options) {
-  const bool chosen = options.solver != Method::automatic;
-  const bool restarts = options.solver == Method::gmres || options.solver == Method::fgmres;
-  const std::string longer_gmres =
-      fmt::format("--solver gmres --restart {}", std::min(10 * options.iteration.restart, 4096));
-  const std::string other_method = chosen && !restarts ? "--solver auto" : longer_gmres;
-  switch (result.status) {
-    case Status::converged: break;
-    case Status::iteration_limit:
-      return {"the iteration limit was reached", "a larger --max-iterations, or " + other_method};
-    case Status::breakdown:
-      return {options.solver == Method::cg
-                  ? "CG broke down; it needs a symmetric or Hermitian definite matrix"
-                  : "the method broke down; the matrix may be singular",
-              other_method};
-    case Status::stagnation:
-      return {"the residual stopped falling; the system is singular, or too hard for this method",
-              other_method};
-    case Status::rounding_limit:
-      return {fmt::format("rounding allows no smaller residual; the backward error is {:.1e}",
-                          result.backward_error),
-              "a larger --rtol"};
-    case Status::not_finite: return {"an infinity or NaN arose", "scaling the system, or " + other_method};
-    case Status::no_solution:
-      return {"the matrix is singular, and b is not in its range", "another right-hand side"};
-    case Status::cancelled: return {"interrupted", "-o to keep x, and --guess to go on from it"};
+Json describe(const std::vector<Attempt>& attempts) {
+  Json list = Json::array();
+  for (const Attempt& attempt : attempts) {
+    list.push_back({{"method", attempt.method},
+                    {"reason", attempt.reason},
+                    {"outcome", attempt.outcome},
+                    {"iterations", attempt.iterations},
+                    {"relative_residual", attempt.relative_residual}});
   }
-  return {};
+  return list;
 }
 
 Json describe(const AmgSummary& summary) {
@@ -58,7 +33,7 @@ Json describe(const AmgSummary& summary) {
   for (const auto& [rows, entries, layout] : summary.levels)
     levels.push_back({{"rows", rows}, {"entries", entries}, {"layout", layout}});
   const AmgSummary::Seconds& seconds = summary.seconds;
-  return {{"options", to_json(summary.options)},
+  return {{"options", as_json({.amg = summary.options}, Keys::all)["amg"]},
           {"levels", levels},
           {"operator_complexity", summary.operator_complexity()},
           {"bytes", summary.bytes},
@@ -69,7 +44,7 @@ Json describe(const AmgSummary& summary) {
             {"cycle", seconds.cycle}}}};
 }
 
-void print_for_scripts(const SolveArguments& arguments, const Report& report, const Explanation& why) {
+void print_for_scripts(const SolveArguments& arguments, const Report& report, const Advice& why) {
   const SolveResult& result = report.result;
   const BackendInfo backend = backend_info();
   Json object = {{"converged", result.converged()},
@@ -91,22 +66,30 @@ void print_for_scripts(const SolveArguments& arguments, const Report& report, co
                  {"rhs", arguments.rhs.empty() ? made_rhs : arguments.rhs},
                  {"rhs_generated", arguments.rhs.empty()},
                  {"right_hand_sides", report.right_hand_sides},
-                 {"repeat", arguments.repeat}};
+                 {"repeat", arguments.repeat},
+                 {"attempts", describe(result.attempts)},
+                 {"configuration", as_json(*result.chosen)}};
+  if (report.analysis) object["analysis"] = as_json(*report.analysis);
+  if (!result.saved_to.empty()) object["saved_to"] = result.saved_to;
+  if (!result.save_error.empty()) object["save_error"] = result.save_error;
   if (!arguments.coordinates.empty())
-    object.update(
-        {{"coordinates", arguments.coordinates}, {"coordinates_used", result.multigrid.has_value()}});
+    object.update({{"coordinates", arguments.coordinates}, {"coordinates_used", used_coordinates(result)}});
   if (result.multigrid) object["multigrid"] = describe(*result.multigrid);
   if (result.status == Status::rounding_limit) object["backward_error"] = result.backward_error;
-  if (!result.converged()) object.update({{"cause", why.cause}, {"advice", why.advice}});
+  if (!result.converged()) object.update({{"cause", why.cause}, {"advice", why.remedy}});
   print_json(object);
 }
 
-void print_for_people(const SolveArguments& arguments, const Report& report, const Explanation& why) {
+void print_for_people(std::FILE* out, const SolveArguments& arguments, const Report& report,
+                      const Advice& why) {
   const SolveResult& result = report.result;
   const BackendInfo backend = backend_info();
-  std::FILE* out = is_standard_output(arguments.output) ? stderr : stdout;
   const auto line = [out](std::string_view label, const std::string& text) {
     fmt::print(out, "{:<10}{}\n", label, text);
+  };
+  const auto lines = [&](std::string_view label, const std::string& text) {
+    std::istringstream stream(text);
+    for (std::string next; std::getline(stream, next); label = "") line(label, next);
   };
 
   line("matrix", fmt::format("{0}: {1} x {1}, {2}", input_name(arguments.matrix), report.rows,
@@ -115,21 +98,20 @@ void print_for_people(const SolveArguments& arguments, const Report& report, con
                                     : fmt::format("{}: {}", input_name(arguments.rhs),
                                                   counted(report.right_hand_sides, "column")));
   if (!arguments.coordinates.empty()) {
-    line("nodes",
-         fmt::format("{}: {}", input_name(arguments.coordinates),
-                     result.multigrid ? fmt::format("{} in {} dimensions", report.rows / report.dimensions,
-                                                    report.dimensions)
-                                      : "not used, as the preconditioner is not amg"));
+    line("nodes", fmt::format("{}: {}", input_name(arguments.coordinates),
+                              used_coordinates(result)
+                                  ? fmt::format("{} in {} dimensions", report.rows / report.dimensions,
+                                                report.dimensions)
+                                  : "not used, as the preconditioner is not amg"));
   }
   line("backend", fmt::format("{}: {}{}", backend.name, backend.description,
                               accelerator()->is_host() ? ", " + counted(backend.processors, "thread") : ""));
-  line("method", result.method + (arguments.format.empty() ? "" : ", on " + arguments.format));
-  if (result.multigrid) {
-    std::stringstream summary;
-    summary << *result.multigrid;
-    std::string_view label = "multigrid";
-    for (std::string text; std::getline(summary, text); label = "") line(label, text);
+  if (report.analysis) {
+    lines("analysis", streamed(*report.analysis));
+    lines("attempts", result.explanation());
   }
+  line("method", result.method + (arguments.format.empty() ? "" : ", on " + arguments.format));
+  if (result.multigrid) lines("multigrid", streamed(*result.multigrid));
   line("result", result.converged() ? "converged in " + counted(result.iterations, "iteration")
                                     : fmt::format("NOT converged after {}: {}",
                                                   counted(result.iterations, "iteration"), why.cause));
@@ -140,13 +122,19 @@ void print_for_people(const SolveArguments& arguments, const Report& report, con
   line("time",
        fmt::format("{} set-up, {} solve", duration(result.setup_seconds), duration(result.solve_seconds)));
   if (!arguments.output.empty() && out == stdout) line("x", "written to " + arguments.output);
-  if (!result.converged()) line("try", why.advice);
+  if (!result.converged()) line("try", why.remedy);
+  if (!result.saved_to.empty())
+    line("saved", fmt::format("in {}; its replay.sh repeats this solve", result.saved_to));
+  if (!result.save_error.empty()) line("NOT saved", result.save_error);
+  if (report.analysis) lines("config", result.configuration());
 }
 
 }  // namespace
 
-void print_report(const SolveArguments& arguments, const SolveOptions& options, const Report& report) {
-  (arguments.json ? print_for_scripts : print_for_people)(arguments, report, explain(report.result, options));
+void print_report(std::FILE* out, const SolveArguments& arguments, const SolveOptions& options,
+                  const Report& report) {
+  const Advice why = advise(report.result, options);
+  arguments.json ? print_for_scripts(arguments, report, why) : print_for_people(out, arguments, report, why);
 }
 
 }  // namespace krylith::cli

@@ -1,6 +1,8 @@
 // What krylith solve prints at the end.
 #pragma once
 
+#include <cstdio>
+
 #include "config.hpp"
 
 namespace krylith::cli {
@@ -11,8 +13,10 @@ struct Report {
   bool complex = false;  ///< The arithmetic, which is complex if any input is
   int dimensions = 0;    ///< Of the coordinates
   SolveResult result;
+  std::optional<Analysis> analysis;  ///< For --explain
 };
 
-void print_report(const SolveArguments& arguments, const SolveOptions& options, const Report& report);
+void print_report(std::FILE* out, const SolveArguments& arguments, const SolveOptions& options,
+                  const Report& report);
 
 }  // namespace krylith::cli

@@ -8,7 +8,7 @@ endfunction()
 find_program(KRYLITH_PYTHON_WITH_SCIPY python3 VALIDATOR require_scipy REQUIRED)
 
 set(environment KRYLITH=$<TARGET_FILE:krylith_cli> KRYLITH_SHARED_DIR=${KRYLITH_SHARED_DIR} OMP_WAIT_POLICY=passive)
-foreach(topic solve multigrid bad_input files terminal reference)
+foreach(topic solve configuration plots tune multigrid bad_input files terminal reference)
   add_test(NAME cli.${topic} COMMAND ${KRYLITH_PYTHON_WITH_SCIPY} -B -m unittest -v test_${topic}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(cli.${topic} PROPERTIES ENVIRONMENT "${environment}")

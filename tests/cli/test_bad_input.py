@@ -36,7 +36,18 @@ class BadInput(CommandTest):
     def test_a_nan_in_the_matrix_is_not_blamed_on_the_made_rhs(self):
         Path("nan.mtx").write_text(BANNER + "2 2 2\n1 1 1\n2 2 nan\n")
         for options in [], ["--solver", "gmres", "--preconditioner", "none"]:
-            self.refused(["solve", "nan.mtx", *options], "matrix.*finite")
+            self.refused(["solve", "nan.mtx", *options], "nan.mtx: .*matrix.*row 2 and column 2 .*finite")
+
+    def test_a_value_that_is_not_finite_is_placed_as_in_its_file(self):
+        block = np.ones((9, 2))
+        block[3, 1] = np.inf
+        self.write(
+            bad=block, good=np.ones((9, 2)), gaps=sp.coo_matrix(([1, np.inf], ([0, 3], [0, 1])), (9, 9))
+        )
+        for command in "A.mtx --rhs bad.mtx", "A.mtx --rhs good.mtx --guess bad.mtx", "gaps.mtx":
+            self.refused(
+                ["solve", *command.split()], command.split()[-1] + ": .*row 4 and column 2 is not finite"
+            )
 
     def test_a_format_that_would_explode_is_refused(self):
         arrow = sp.identity(2000, format="lil")

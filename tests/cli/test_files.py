@@ -99,6 +99,6 @@ class About(CommandTest):
 
     def test_help_and_version_succeed(self):
         self.assertRegex(self.krylith("--version").stdout, r"^krylith \d+\.\d+\.\d+\n$")
-        for command in "solve", "info", "convert", "generate":
+        for command in "solve", "tune", "info", "convert", "generate":
             self.assertIn(command, self.krylith("--help").stdout)
             self.assertRegex(self.krylith(command, "--help").stdout, f"Examples?:\n  krylith {command} ")

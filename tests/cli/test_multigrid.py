@@ -61,7 +61,7 @@ class Hierarchy(CommandTest):
         self.assertEqual(self.solve(A, B, *AMG, *configured(**amg))["multigrid"]["options"], amg)
 
     def test_the_documented_configuration_is_the_default(self):
-        page = (Path(__file__).parents[2] / "docs/command-line.md").read_text()
+        page = (Path(__file__).parents[2] / "docs/configuration.md").read_text()
         Path("defaults.json").write_text(re.search(r"```jsonc(.*?)```", page, re.DOTALL)[1])
         documented, default = self.solve(A, B, *AMG, "--config", "defaults.json"), self.solve(A, B, *AMG)
         self.assertEqual(documented["multigrid"]["options"], default["multigrid"]["options"])

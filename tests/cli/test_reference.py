@@ -5,28 +5,39 @@ import os
 import unittest
 from pathlib import Path
 
+import numpy as np
 import scipy.io
-from support import CommandTest, random_block
+from support import CommandTest
 
 SHARED = Path(os.environ["KRYLITH_SHARED_DIR"])
+CAUSES = {
+    "nan_in_matrix": "row 42 and column 43 is not finite",
+    "inf_in_rhs": "row 58 .*not finite",
+    "non_square": "100 x 90, not square",
+    "rhs_wrong_length": "99 rows.* 100",
+}
+
+
+def index_of(folder):
+    with open(SHARED / folder / "INDEX.tsv") as index:
+        return list(csv.DictReader(index, delimiter="\t"))
 
 
 @unittest.skipUnless((SHARED / "matrices").is_dir(), f"{SHARED} is absent")
 class Reference(CommandTest):
     def test_matrices_from_applications_solve(self):
-        symmetric = "1138_bus", "ani4", "bcsstk16", "gr_30_30", "pyamg_bar"
-        general = "bfwa62", "jpwh_991", "orsirr_1", "pde900", "pyamg_recirc_flow", "pyamg_helmholtz_2D"
-        for name in symmetric + general:
-            with self.subTest(name):
-                path = SHARED / "matrices" / f"{name}.mtx.gz"
+        rows = index_of("matrices")
+        self.assertTrue(rows)
+        for row in rows:
+            with self.subTest(row["name"]):
+                path = SHARED / "matrices" / f"{row['name']}.mtx.gz"
                 a = scipy.io.mmread(path)
-                b = a @ random_block(a.shape[0])
+                b = a @ (1 + np.sin(np.arange(a.shape[0])) / 2)[:, None]
                 self.write(b=b)
                 self.check_answer(self.json("solve", path, "--rhs", "b.mtx", "-o", "x.mtx"), a, b)
 
     def test_valid_files_have_their_published_reading(self):
-        with open(SHARED / "matrix-market" / "INDEX.tsv") as index:
-            valid = [row for row in csv.DictReader(index, delimiter="\t") if row["file"].startswith("valid/")]
+        valid = [row for row in index_of("matrix-market") if row["file"].startswith("valid/")]
         self.assertTrue(valid)
         for row in valid:
             with self.subTest(row["file"]):
@@ -41,12 +52,31 @@ class Reference(CommandTest):
         for path in invalid:
             self.refused(["info", path], path.name + r":\d+: \S")
 
-    def test_systems_without_an_answer_get_the_right_exit_status(self):
-        with open(SHARED / "hard-systems" / "INDEX.tsv") as index:
-            rows = [row for row in csv.DictReader(index, delimiter="\t") if row["expect"] != "solve"]
+    def test_hard_systems_give_what_their_index_expects(self):
+        rows = index_of("hard-systems")
         self.assertTrue(rows)
         for row in rows:
-            with self.subTest(row["name"]):
-                stem = SHARED / "hard-systems" / row["name"]
-                status = {"fail": 1, "refuse": 2}[row["expect"]]
-                self.krylith("solve", f"{stem}.mtx", "--rhs", f"{stem}_b.mtx", status=status)
+            for options in (), ("--no-direct",):
+                with self.subTest(row["name"], options=options):
+                    self.check_hard_system(row, options)
+
+    def check_hard_system(self, row, options):
+        stem = SHARED / "hard-systems" / row["name"]
+        command = "solve", f"{stem}.mtx", "--rhs", f"{stem}_b.mtx", "-o", "x.mtx", *options
+        if row["expect"] == "refuse":
+            self.refused(command, CAUSES.get(row["name"], row["name"]))
+            return
+        report = self.json(*command, status=1 if row["expect"] == "fail" else 0)
+        if options:
+            self.assertNotIn("direct", report["method"])
+        if row["expect"] == "fail":
+            self.assertEqual(report["status"], "no_solution")
+        elif report["rows"] == 0:  # SciPy's reader crashes on an empty array.
+            self.assertEqual(scipy.io.mminfo("x.mtx")[:2], (0, 1))
+        elif row["x_tolerance"] == "-":
+            a, b = scipy.io.mmread(f"{stem}.mtx"), scipy.io.mmread(f"{stem}_b.mtx")
+            self.check_answer(report, a, b, rtol=1e-7)
+        else:
+            x, true = scipy.io.mmread("x.mtx"), scipy.io.mmread(f"{stem}_x.mtx")
+            self.assertEqual(x.shape, true.shape)
+            self.assertLessEqual(abs(x - true).max(), float(row["x_tolerance"]) * abs(true).max())
