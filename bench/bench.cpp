@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <thread>
 
 #include "krylith/utils/fail.hpp"
 
@@ -19,17 +18,6 @@ void check_product(const Work& work, const Work& wait, const Problem& problem, L
   const double error = y.norm() / problem.ax.norm();
   if (std::isnan(error) || error > 1e4 * std::numeric_limits<Real<T>>::epsilon())
     fail<Error>("wrong product, off by {:.1e}", error);
-}
-
-/// OpenBLAS has threads of its own. They and OpenMP's spin for a while when idle, and would slow each other.
-Sampler between_pauses(Sampler sample) {
-  return [sample = std::move(sample)] {
-    constexpr std::chrono::milliseconds pause(150);
-    std::this_thread::sleep_for(pause);
-    const double time = sample();
-    std::this_thread::sleep_for(pause);
-    return time;
-  };
 }
 
 /// Turns an exception into a note.

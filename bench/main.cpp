@@ -6,6 +6,7 @@
 
 #include "bench/peers/dense.hpp"
 #include "bench/suites.hpp"
+#include "bench/vectors.hpp"
 #include "workloads/workloads.hpp"
 
 namespace krylith::bench {
@@ -87,6 +88,8 @@ int run(Options options) {
   Report report(options.tsv);
   if (std::erase(options.suites, "dense") > 0 && std::ranges::count(options.systems, dense_system) > 0)
     dense_suite(bench, report);
+  if (std::erase(options.suites, "vectors") > 0 && options.files.empty())
+    vectors_suite(bench, !options.no_peers, report);
   for (const std::string& size : options.sizes)
     for (const std::string& system : options.systems) {
       std::optional<Problem> problem;

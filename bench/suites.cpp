@@ -136,6 +136,7 @@ std::vector<std::string> suite_names() {
   std::vector<std::string> names;
   for (const auto& suite : suites) names.emplace_back(suite.first);
   names.emplace_back("dense");
+  names.emplace_back("vectors");
   return names;
 }
 

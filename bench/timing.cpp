@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
 namespace krylith::bench {
 
@@ -34,6 +35,16 @@ Sampler repeated(const Work& work, const Work& wait) {
 double second_run(const Sampler& sample) {
   sample();
   return sample();
+}
+
+Sampler between_pauses(Sampler sample) {
+  return [sample = std::move(sample)] {
+    constexpr std::chrono::milliseconds pause(150);
+    std::this_thread::sleep_for(pause);
+    const double time = sample();
+    std::this_thread::sleep_for(pause);
+    return time;
+  };
 }
 
 Sampler per_iteration(const std::function<void(int)>& solve, Span span, const Work& wait) {

@@ -22,6 +22,9 @@ Sampler repeated(const Work& work, const Work& wait);
 /// For work too long to repeat much. A first run takes the caches and threads back from the other side.
 double second_run(const Sampler& sample);
 
+/// OpenBLAS has threads of its own. They and OpenMP's spin for a while when idle, and would slow each other.
+Sampler between_pauses(Sampler sample);
+
 /// Two iteration counts. The difference between their solves is free of what a solve does only once.
 struct Span {
   int few, many;

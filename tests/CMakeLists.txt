@@ -18,6 +18,8 @@ set(plain_sources
     dense/algebra_test.cpp dense/batched_test.cpp dense/factorizations_test.cpp dense/storage_test.cpp
     configuration/json_test.cpp configuration/replay_test.cpp
     multigrid/convergence_test.cpp multigrid/hints_test.cpp multigrid/object_test.cpp
+    vectors/device_test.cpp vectors/maps_test.cpp vectors/matrices_test.cpp vectors/packed_test.cpp
+    vectors/reductions_test.cpp vectors/storage_test.cpp vectors/updates_test.cpp profiler_test.cpp
     files/market_reader_test.cpp files/petsc_test.cpp files/writer_test.cpp
     solvers/krylov_test.cpp solvers/status_test.cpp device_test.cpp)
 
@@ -27,6 +29,11 @@ set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(support/main.cpp PROPERTIES
                             COMPILE_DEFINITIONS KRYLITH_SHARED_DIR="${KRYLITH_SHARED_DIR}")
 target_link_libraries(krylith-tests PRIVATE krylith::krylith Catch2::Catch2 Threads::Threads ZLIB::ZLIB)
+if(KRYLITH_CUDA AND TARGET CUDA::cusparse)
+  target_sources(krylith-tests PRIVATE vectors/cuda_test.cpp)
+  set_source_files_properties(vectors/cuda_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  target_link_libraries(krylith-tests PRIVATE CUDA::cusparse CUDA::cudart_static)
+endif()
 
 function(krylith_add_tests name backend tags)
   add_test(NAME ${name} COMMAND krylith-tests ${tags})
@@ -40,6 +47,7 @@ foreach(backend host emulated gpu)
                configuration)
     krylith_add_tests(${backend}.${area} ${backend} [${area}])
   endforeach()
+  krylith_add_tests(${backend}.vectors ${backend} [vectors],[profiler])
 endforeach()
 # These do not depend on the backend under test.
 krylith_add_tests(emulated.device emulated [device])

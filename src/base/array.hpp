@@ -80,6 +80,10 @@ class Array {
     copy_bytes(&value, *host_backend(), data() + i, *backend(), sizeof(T));
     return value;
   }
+  /// The index is not checked.
+  void set(Count i, const T& value) const {
+    copy_bytes(data() + i, *backend(), &value, *host_backend(), sizeof(T));
+  }
 
  private:
   Array(std::shared_ptr<Memory> memory, Count size) : memory_(std::move(memory)), size_(size) {}
@@ -87,5 +91,8 @@ class Array {
   std::shared_ptr<Memory> memory_;
   Count first_ = 0, size_ = 0;
 };
+
+/// Raw bytes on a backend, aligned to 64.
+using Workspace = Array<std::byte>;
 
 }  // namespace krylith

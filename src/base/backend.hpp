@@ -52,6 +52,8 @@ class Backend {
     return [] {};
   }
   virtual void synchronize() = 0;
+  /// Fetches the few bytes that the launches of produce(place) leave at `place`, which kernels can write.
+  virtual void fetch(void* to, std::size_t bytes, const std::function<void(void* place)>& produce);
 
   /// Runs one of the kernels of kernels/groups.hpp over n indices.
   virtual void launch(const std::type_info& type, const void* kernel, Count n) = 0;

@@ -2,6 +2,7 @@
 // backend memory unless they say otherwise, and no size is zero.
 #pragma once
 
+#include <string_view>
 #include <variant>
 
 #include "krylith/utils/types.hpp"
@@ -68,6 +69,12 @@ struct DenseCall {
   char type;  ///< BLAS's letter for the scalar type: s, d, c or z
   std::variant<blas::Gemm, blas::Trsm, blas::Potrf, blas::Getrf, blas::Geqrf, blas::Unmqr, blas::Ungqr>
       routine;
+
+  [[nodiscard]] std::string_view name() const {
+    constexpr std::string_view names[] = {"gemm", "trsm", "potrf", "getrf", "geqrf", "unmqr", "ungqr"};
+    static_assert(std::size(names) == std::variant_size_v<decltype(routine)>);
+    return names[routine.index()];
+  }
 
   /// Calls visitor(routine, T{}) with the scalar type T.
   template <class Visitor>

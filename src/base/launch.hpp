@@ -26,9 +26,16 @@ class Reducer {
   Array<std::byte> room_;
 };
 
+/// Runs one reduction and fetches its sum.
 template <class Kernel>
-typename Kernel::Sum reduce(const BackendPtr& backend, Count n, const Kernel& kernel) {
-  return Reducer(backend)(n, kernel);
+typename Kernel::Sum reduce(const BackendPtr& backend, Count n, Kernel kernel) {
+  typename Kernel::Sum sum{};
+  const auto produce = [&](void* place) {
+    kernel.result = static_cast<typename Kernel::Sum*>(place);
+    backend->run(n, kernel);
+  };
+  backend->fetch(&sum, sizeof sum, std::cref(produce));
+  return sum;
 }
 
 template <class T>

@@ -1,16 +1,26 @@
 #include "krylith/base/local_vector.hpp"
 
-#include "krylith/base/operands.hpp"
+#include <fmt/core.h>
+
+#include <ostream>
+
+#include "krylith/base/vectors/reductions.hpp"
+#include "krylith/base/vectors/support.hpp"
+#include "krylith/kernels/elementwise.hpp"
 
 namespace krylith {
 namespace {
 
-template <class T>
-void require_alike(const LocalVector<T>& a, const LocalVector<T>& b) {
-  if (a.rows() != b.rows() || a.columns() != b.columns()) {
-    fail("the vectors differ in size: {} x {} and {} x {}", a.rows(), a.columns(), b.rows(), b.columns());
+/// Within a GPU, a kernel starts sooner than the driver's copy, and runs faster.
+template <class From, class To>
+void copy_without_loss(const Array<From>& from, LocalVector<To>& to) {
+  Backend& backend = *to.backend();
+  if constexpr (std::is_same_v<From, To>) {
+    if (backend.is_host() || !same_place(backend, *from.backend())) return from.copy_to(to.data(), backend);
   }
-  require_same_place("one vector", *a.backend(), "the other", *b.backend());
+  const Array<From> source = from.on(to.backend());
+  const ProfileScope scope("copy", backend, source.bytes() + to.array().bytes());
+  write_elements(to, false, kernels::CopyValues<From, To>{source, to});
 }
 
 }  // namespace
@@ -40,12 +50,47 @@ LocalVector<T> LocalVector<T>::column(Index j) const {
 }
 
 template <class T>
+LocalVector<T> LocalVector<T>::segment(Count first, Index count) const {
+  if (first < 0 || count < 0 || first > size() - count)
+    fail("{} values from position {} do not lie in a vector of {}", count, first, size());
+  return LocalVector(values_.slice(first, count));
+}
+
+template <class T>
+T LocalVector<T>::get(Count i) const {
+  require_element(i, size());
+  return values_.get(i);
+}
+
+template <class T>
+void LocalVector<T>::set(Count i, T value) {
+  require_element(i, size());
+  values_.set(i, value);
+}
+
+template <class T>
+void LocalVector<T>::resize(Index rows, Resize contents) {
+  if (rows < 0) fail("a vector cannot have {} rows", rows);
+  if (rows != this->rows()) {
+    LocalVector resized(Array<T>(Count{rows} * columns_, backend()), columns_);
+    const Index kept = std::min(rows, this->rows());
+    for (Index j = 0; j < columns_ && contents == Resize::kept; ++j) {
+      resized.column(j).segment(0, kept).copy_from(column(j).segment(0, kept));
+      resized.column(j).segment(kept, rows - kept).fill(T{});
+    }
+    *this = std::move(resized);
+  }
+  if (contents == Resize::zeroed) fill(T{});
+}
+
+template <class T>
 template <class U>
 requires(is_complex<T> || !is_complex<U>) void LocalVector<T>::copy_from(const LocalVector<U>& other) {
   if (size() != other.size()) {
     values_ = converted<T>(other.array(), backend());
-  } else if constexpr (std::is_same_v<T, U>) {
-    other.array().copy_to(data(), *backend());
+  } else if constexpr (std::is_same_v<T, U> || std::is_same_v<T, double>) {
+    require_same_or_apart(other, *this);
+    copy_without_loss(other.array(), *this);
   } else {
     converted<T>(other.array(), other.backend()).copy_to(data(), *backend());
   }
@@ -54,32 +99,51 @@ requires(is_complex<T> || !is_complex<U>) void LocalVector<T>::copy_from(const L
 
 template <class T>
 void LocalVector<T>::fill(T value) {
-  krylith::fill(values_, value);
+  const auto scope = profile_passes("fill", *this, 1);
+  write_elements(*this, false, kernels::SetTo<T>{value, values_});
 }
 
 template <class T>
-void LocalVector<T>::scale(T factor) {
-  backend()->run(size(), kernels::Axpby<T>{factor, values_, T{}, values_});
-}
-
-template <class T>
-void LocalVector<T>::add_scaled(T factor, const LocalVector& x) {
-  require_alike(*this, x);
-  backend()->run(size(), kernels::Axpby<T>{factor, x, T{1}, values_});
+LocalVector<T>& LocalVector<T>::operator/=(T divisor) {
+  const auto scope = profile_passes("divide", *this, 2);
+  for_each_element(*backend(), size(), kernels::DivideElements<T>{values_, {}, divisor, values_});
+  return *this;
 }
 
 template <class T>
 T LocalVector<T>::dot(const LocalVector& x) const {
-  require_alike(*this, x);
-  return reduce(backend(), size(), kernels::Dot<T>{values_, x})[0];
+  return krylith::dot(*this, x);
+}
+
+// The plain sum of squares is quicker, and good unless it overflows or its terms underflow.
+template <class T>
+double LocalVector<T>::norm() const {
+  const auto scope = profile_passes("norm", *this, 1);
+  const double squares =
+      fold_elements(backend(), count_real_parts(*this), kernels::SumSquares<Real<T>>{{real_parts(*this)}})[0];
+  const bool is_safe = sizeof(Real<T>) < sizeof(double) || (squares > 0x1p-900 && std::isfinite(squares));
+  return is_safe ? std::sqrt(squares) : krylith::norm(values_);
 }
 
 template <class T>
-double LocalVector<T>::norm() const {
-  return krylith::norm(values_);
+std::ostream& operator<<(std::ostream& out, const LocalVector<T>& x) {
+  const std::vector<T> values = x.to_vector();
+  const bool is_block = x.columns() > 1;
+  for (Count j = 0; j < x.columns(); ++j) {
+    out << (j > 0 ? ", [" : is_block ? "[[" : "[");
+    for (Count i = 0; i < x.rows(); ++i) {
+      const T value = values[j * x.rows() + i];
+      out << fmt::format("{}{}", i > 0 ? ", " : "", std::real(value));
+      if constexpr (is_complex<T>) out << fmt::format("{:+}i", value.imag());
+    }
+    out << ']';
+  }
+  return out << (is_block ? "]" : "");
 }
 
-#define INSTANTIATE(T) template class LocalVector<T>;
+#define INSTANTIATE(T)           \
+  template class LocalVector<T>; \
+  template std::ostream& operator<<(std::ostream&, const LocalVector<T>&);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 #define INSTANTIATE_COPY(To, From) template void LocalVector<To>::copy_from(const LocalVector<From>&);
 KRYLITH_FOR_EACH_CONVERSION(INSTANTIATE_COPY)

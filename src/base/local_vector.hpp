@@ -1,14 +1,20 @@
 // A vector, or a block of vectors stored one after another, on one backend.
 #pragma once
 
+#include <concepts>
+#include <iosfwd>
 #include <utility>
 
 #include "krylith/base/array.hpp"
 #include "krylith/base/movable.hpp"
+#include "krylith/base/vectors/expression.hpp"
 
 namespace krylith {
 
-/// Operands of one call must be on the same backend, except in copy_from.
+/// What a vector holds after resize(). With `kept`, any new rows are zero.
+enum class Resize { zeroed, uninitialised, kept };
+
+/// Operands of one call must be on the same backend, except in copy_from. More operations are in vectors/.
 template <class T>
 class LocalVector : public Movable<LocalVector<T>> {
  public:
@@ -21,11 +27,34 @@ class LocalVector : public Movable<LocalVector<T>> {
   static LocalVector zeros(Index rows, Index columns, const BackendPtr& backend = host_backend());
 
   LocalVector(LocalVector&& other) noexcept { *this = std::move(other); }
-  LocalVector& operator=(LocalVector&& other) noexcept {
+  LocalVector& operator=(LocalVector&& other) & noexcept {
     values_ = std::exchange(other.values_, {});
     columns_ = std::exchange(other.columns_, 1);
     return *this;
   }
+  void swap(LocalVector& other) noexcept { std::swap(*this, other); }
+
+  template <class U, int Terms>
+  requires(is_complex<T> == is_complex<U>) LocalVector(const VectorExpression<U, Terms>& expression) {
+    *this = expression;
+  }
+  /// Writes in place, and may be one of the terms. An empty vector takes their shape and backend.
+  template <class U, int Terms>
+  requires(is_complex<T> == is_complex<U>) LocalVector& operator=(
+      const VectorExpression<U, Terms>& expression) {
+    detail::assign_terms<T>(expression.terms.data(), Terms, *this);
+    return *this;
+  }
+  template <VectorOperand X>
+  LocalVector& operator+=(X&& x) {
+    return *this = *this + std::forward<X>(x);
+  }
+  template <VectorOperand X>
+  LocalVector& operator-=(X&& x) {
+    return *this = *this - std::forward<X>(x);
+  }
+  LocalVector& operator*=(InDouble<T> factor) { return *this = factor * *this; }
+  LocalVector& operator/=(T divisor);
 
   [[nodiscard]] Index rows() const { return static_cast<Index>(size() / columns_); }
   [[nodiscard]] Index columns() const { return columns_; }
@@ -41,6 +70,13 @@ class LocalVector : public Movable<LocalVector<T>> {
   [[nodiscard]] Array<T> release() { return LocalVector(std::move(*this)).values_; }
   /// Shares this block's memory.
   [[nodiscard]] LocalVector column(Index j) const;
+  /// Shares the memory of `count` values, from position `first` on.
+  [[nodiscard]] LocalVector segment(Count first, Index count) const;
+  /// One value. On a GPU each call is a transfer.
+  [[nodiscard]] T get(Count i) const;
+  void set(Count i, T value);
+  /// Keeps the columns and the backend. Another number of rows means new memory, which views do not follow.
+  void resize(Index rows, Resize contents = Resize::zeroed);
   void wait() const { static_cast<void>(data()); }
 
   /// A copy in precision U, here or on another backend.
@@ -56,9 +92,9 @@ class LocalVector : public Movable<LocalVector<T>> {
   requires(is_complex<T> || !is_complex<U>) void copy_from(const LocalVector<U>& other);
 
   void fill(T value);
-  void scale(T factor);
+  void scale(T factor) { *this *= factor; }
   /// this += factor * x
-  void add_scaled(T factor, const LocalVector& x);
+  void add_scaled(T factor, const LocalVector& x) { *this += factor * x; }
   /// The sum of conj(this) * x.
   [[nodiscard]] T dot(const LocalVector& x) const;
   /// The 2-norm of all values, safe from overflow and underflow.
@@ -73,5 +109,12 @@ class LocalVector : public Movable<LocalVector<T>> {
   Array<T> values_;
   Index columns_ = 1;
 };
+
+template <class T, int Terms>
+LocalVector(VectorExpression<T, Terms>) -> LocalVector<T>;
+
+/// As [1, 2.5], or a block as a list of its columns, with the fewest digits that read back exactly.
+template <class T>
+std::ostream& operator<<(std::ostream& out, const LocalVector<T>& x);
 
 }  // namespace krylith

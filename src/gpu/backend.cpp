@@ -2,6 +2,8 @@
 #include <cstring>
 #include <mutex>
 
+#include "krylith/base/dense_call.hpp"
+#include "krylith/base/profiler.hpp"
 #include "krylith/gpu/factory.hpp"
 #include "krylith/gpu/runtime.hpp"
 #include "krylith/kernels/groups.hpp"
@@ -105,6 +107,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
 
   void copy(void* to, const void* from, std::size_t bytes, Transfer transfer) override {
     const OnDevice guard(info_.device);
+    const ProfileScope scope(transfer, *this, bytes);
     if (transfer == Transfer::to_host && bytes <= staging_bytes) {
       // Sums and counts are fetched all the time, and come sooner through pinned memory.
       const std::scoped_lock lock(mutex_);
@@ -119,12 +122,13 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   }
 
   std::function<void()> deferred_copy(void* to, const void* from, std::size_t bytes,
-                                      Transfer /*transfer*/) override {
+                                      Transfer transfer) override {
     const OnDevice guard(info_.device);
     const auto ready = owned("copying", cudaEventDestroy, cudaEventCreateWithFlags, cudaEventDisableTiming);
     check(cudaEventRecord(ready.get(), stream_), "copying");
-    return [=, device = info_.device, stream = side_stream_] {
-      const OnDevice job_guard(device);
+    return [=, self = shared_from_this(), stream = side_stream_] {
+      const OnDevice job_guard(self->info_.device);
+      const ProfileScope scope(transfer, *self, bytes, true);
       check(cudaStreamWaitEvent(stream.get(), ready.get()), "copying");
       check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream.get()), "copying");
       check(cudaStreamSynchronize(stream.get()), "copying");
@@ -132,6 +136,17 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   }
 
   void synchronize() override { check(cudaStreamSynchronize(stream_), "running its queued work"); }
+
+  // The kernel writes straight to pinned memory, which saves an allocation and a copy.
+  void fetch(void* to, std::size_t bytes, const std::function<void(void*)>& produce) override {
+    const std::scoped_lock lock(mutex_);
+    produce(staging_.get());
+    const ProfileScope scope(Transfer::to_host, *this, bytes);
+    synchronize();
+    std::memcpy(to, staging_.get(), bytes);
+  }
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_; }
 
   void launch(const std::type_info& type, const void* kernel, Count n) override {
     static const Launchers& launchers = *[] {
@@ -141,17 +156,20 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     }();
     const OnDevice guard(info_.device);
     const std::scoped_lock lock(mutex_);
+    const ProfileScope scope(type, *this);
     launchers.at(type)(kernel, n, queue_);
   }
 
   void scan(const Index* counts, Count n, const kernels::Offsets& offsets) override {
     const OnDevice guard(info_.device);
+    const ProfileScope scope("scan", *this, n * 2 * sizeof(Index));
     gpu::scan(counts, n, offsets, shared_from_this(), stream_);
   }
 
   void sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets,
                      Count segments) override {
     const OnDevice guard(info_.device);
+    const ProfileScope scope("sort", *this, key_count * 2 * sizeof(*keys));
     if (key_count > 0) gpu::sort_segments(keys, key_count, offsets, segments, shared_from_this(), stream_);
   }
 
@@ -159,11 +177,13 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     const OnDevice guard(info_.device);
     const std::scoped_lock lock(mutex_);
     if (!dense_libraries_) dense_libraries_ = make_dense_libraries(*this, stream_);
+    const ProfileScope scope(call.name(), *this);
     dense_libraries_(call);
   }
 
   // Other threads' launches wait on the mutex, so only the body's are diverted to the capture.
   Replay record(const std::function<void()>& body, const void* gate) override {
+    if (is_profiling()) return nullptr;  // The profiler cannot see into a graph.
     const OnDevice guard(info_.device);
     const std::scoped_lock lock(mutex_);
     check(cudaStreamBeginCapture(capture_stream_.get(), cudaStreamCaptureModeRelaxed), "recording");
@@ -186,6 +206,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     return [executable, self = shared_from_this()](int times) {
       const OnDevice replay_guard(self->info_.device);
       const std::scoped_lock replay_lock(self->mutex_);
+      const ProfileScope scope("replay", *self);
       for (int i = 0; i < times; ++i) check(cudaGraphLaunch(executable.get(), self->stream_), "replaying");
     };
   }
@@ -227,3 +248,14 @@ BackendPtr make_backend(const BackendOptions& options) {
 }
 
 }  // namespace krylith::gpu
+
+namespace krylith {
+
+cudaStream_t cuda_stream(const Backend& backend) {
+  const auto* device = dynamic_cast<const gpu::GpuBackend*>(&backend);
+  if (device == nullptr)
+    fail("backend '{}' has no CUDA stream; move the data to a GPU first", backend.info().name);
+  return device->stream();
+}
+
+}  // namespace krylith

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <vector>
 
+#include "krylith/base/profiler.hpp"
 #include "krylith/host/launchers.hpp"
 #include "krylith/host/page_pool.hpp"
 #include "krylith/host/parallel.hpp"
@@ -59,6 +60,7 @@ void HostBackend::release(void* block, std::size_t bytes) noexcept {
 }
 
 void HostBackend::copy(void* to, const void* from, std::size_t bytes, Transfer /*transfer*/) {
+  const ProfileScope scope(Transfer::within, *this, bytes);
   for_each_stretch(bytes, 1 << 15, threads(), Schedule::even, [&](Count, Count begin, Count end) {
     std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
   });
@@ -70,10 +72,16 @@ void HostBackend::launch(const std::type_info& type, const void* kernel, Count n
     kernels::for_each_group([&]<class Group>() { add_launchers<Group>(*table); });
     return table;
   }();
-  launchers.at(type)(kernel, n, threads());
+  // The table hashes the type's name, which takes longer than a short vector's arithmetic.
+  static thread_local std::pair<const std::type_info*, Launchers::mapped_type> recent[61];
+  auto& [known, launcher] = recent[reinterpret_cast<std::uintptr_t>(&type) % std::size(recent)];
+  if (known != &type) launcher = launchers.at(type), known = &type;
+  const ProfileScope scope(type, *this);
+  launcher(kernel, n, threads());
 }
 
 void HostBackend::scan(const Index* counts, Count n, const kernels::Offsets& offsets) {
+  const ProfileScope scope("scan", *this, n * 2 * sizeof(Index));
   constexpr Count size = 1 << 14;
   std::vector<Count> starts(kernels::divide_up(n, size));
   for_each_stretch(n, size, threads(), Schedule::even, [&](Count task, Count begin, Count end) {
@@ -86,8 +94,9 @@ void HostBackend::scan(const Index* counts, Count n, const kernels::Offsets& off
   });
 }
 
-void HostBackend::sort_segments(std::uint64_t* keys, Count /*key_count*/, const kernels::Offsets& offsets,
+void HostBackend::sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets,
                                 Count segments) {
+  const ProfileScope scope("sort", *this, key_count * 2 * sizeof(*keys));
   for_each_stretch(segments, 256, threads(), Schedule::uneven, [&](Count, Count begin, Count end) {
     for (Count i = begin; i < end; ++i) std::sort(keys + offsets[i], keys + offsets[i + 1]);
   });

@@ -19,6 +19,9 @@ class HostBackend final : public Backend {
   void release(void* block, std::size_t bytes) noexcept override;
   void copy(void* to, const void* from, std::size_t bytes, Transfer transfer) override;
   void synchronize() override {}
+  void fetch(void* to, std::size_t /*bytes*/, const std::function<void(void*)>& produce) override {
+    produce(to);
+  }
   void launch(const std::type_info& type, const void* kernel, Count n) override;
   void scan(const Index* counts, Count n, const kernels::Offsets& offsets) override;
   void sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets,

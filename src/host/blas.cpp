@@ -4,6 +4,7 @@
 
 #include "krylith/base/dense_call.hpp"
 #include "krylith/base/memory.hpp"
+#include "krylith/base/profiler.hpp"
 #include "krylith/host/backend.hpp"
 #include "krylith/utils/fail.hpp"
 
@@ -139,6 +140,7 @@ void run_routine(const blas::Ungqr& p) {
 }  // namespace
 
 void HostBackend::run_dense(const DenseCall& call) {
+  const ProfileScope scope(call.name(), *this);
   call.visit([]<class T>(const auto& routine, T) { run_routine<T>(routine); });
 }
 

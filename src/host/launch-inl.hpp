@@ -28,7 +28,8 @@ template <class K>
 concept Vectorizes = K::vectorizes;
 
 template <class K>
-inline constexpr bool is_tuned = Streams<K> || Vectorizes<K> || HasTwin<K> || HasRowsTwin<K> || FoldsRows<K>;
+inline constexpr bool is_tuned =
+    Streams<K> || Vectorizes<K> || HasTwin<K> || HasRowsTwin<K> || FoldsRows<K> || IsElementwise<K>;
 
 /// The indices of one task; for a row fold, its segments.
 template <class K>
@@ -37,6 +38,10 @@ Count task_size(const K& kernel) {
     return 8;
   } else if constexpr (requires { K::grain; }) {
     return K::grain;
+  } else if constexpr (requires { kernel.task_size(); }) {
+    return kernel.task_size();
+  } else if constexpr (IsElementwise<K>) {
+    return 8192;
   } else if constexpr (UsesTeam<K>) {
     return kernel.lanes < 256 ? 2048 / kernel.lanes : 1;
   } else if constexpr (requires {
@@ -79,6 +84,8 @@ HWY_INLINE void run_range(const K& kernel, Count begin, Count end, Sum& sum) {
     const Segment* segments = kernel.rows.segments;
     for (Count row = segments[begin].row, last = segments[end].row; row < last; ++row)
       fold_row(kernel, row, sum);
+  } else if constexpr (IsElementwise<K>) {
+    run_elementwise(kernel, begin, end, sum);
   } else if constexpr (HasRowsTwin<K>) {
     run_rows(kernel, begin, end);
   } else if constexpr (UsesTeam<K>) {

@@ -5,6 +5,8 @@
 namespace krylith::kernels {
 
 struct VectorKernels;
+struct ElementwiseKernels;
+struct IndexedKernels;
 struct PatternKernels;
 struct ConversionKernels;
 struct AnalysisKernels;
@@ -21,6 +23,8 @@ struct CycleKernels;
 template <class Visit>
 void for_each_group(Visit visit) {
   visit.template operator()<VectorKernels>();
+  visit.template operator()<ElementwiseKernels>();
+  visit.template operator()<IndexedKernels>();
   visit.template operator()<PatternKernels>();
   visit.template operator()<ConversionKernels>();
   visit.template operator()<AnalysisKernels>();

@@ -6,8 +6,9 @@
 //   row fold  a reduce over compressed rows: see row_fold.hpp
 //   team      `lanes`, `Scratch`, operator()(team, i): a few lanes that share scratch memory.
 //             With no Scratch, `lanes` is a power of two up to 32 chosen at run time, and lanes never wait.
+// The maps and reduces of vectors/stream.hpp are element-wise: they load apart from the rest of their work.
 //
-// Five members are optional. `grain` is the number of indices that make a task for a CPU thread.
+// Five members are optional. `grain`, or task_size(), is the number of indices in a CPU thread's task.
 // `vectorizes` asks the host to compile the kernel's own loops for each of its instruction sets.
 // prepare(group) reads scalars from backend memory into the launcher's copy
 // of the kernel, and returns false if there is nothing to do. `groups` runs a reduce several times over
@@ -34,6 +35,10 @@ concept UsesTeam = requires {
 template <class K>
 concept Prepares = requires(K& kernel) {
   kernel.prepare(0);
+};
+template <class K>
+concept IsElementwise = requires(const K& kernel) {
+  kernel.operation();
 };
 template <class K>
 concept Streams = std::is_floating_point_v<typename K::Lane>;

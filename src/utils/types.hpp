@@ -29,6 +29,14 @@ using Real = typename ScalarTraits<T>::Real;
 template <class T>
 inline constexpr bool is_complex = !std::is_same_v<T, Real<T>>;
 
+/// The type that is real or complex as T is, in each precision.
+template <class T>
+using InSingle = std::conditional_t<is_complex<T>, std::complex<float>, float>;
+template <class T>
+using InDouble = std::conditional_t<is_complex<T>, std::complex<double>, double>;
+template <class T, class U>
+using Wider = std::conditional_t<(sizeof(T) < sizeof(U)), U, T>;
+
 /// Calls a macro once for each scalar type that the library is compiled for.
 #define KRYLITH_FOR_EACH_SCALAR(MACRO) \
   MACRO(float) MACRO(double) MACRO(std::complex<float>) MACRO(std::complex<double>)

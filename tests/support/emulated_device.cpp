@@ -9,6 +9,7 @@
 #include <cstring>
 #include <utility>
 
+#include "krylith/base/profiler.hpp"
 #include "krylith/kernels/memory.hpp"
 #include "krylith/utils/error.hpp"
 
@@ -97,6 +98,7 @@ void EmulatedDevice::copy(void* to, const void* from, std::size_t bytes, Transfe
   const std::lock_guard lock(mutex_);
   require_not_recording("copy");
   if (bytes == 0) return;
+  const ProfileScope scope(transfer, *this, bytes);
   if (owns(to, bytes) == (transfer == Transfer::to_host) ||
       owns(from, bytes) == (transfer == Transfer::from_host)) {
     throw BackendError("the addresses of a copy do not lie where its direction says");
@@ -146,6 +148,7 @@ void EmulatedDevice::enqueue_launch(Work work) {
 }
 
 void EmulatedDevice::launch(const std::type_info& type, const void* kernel, Count n) {
+  const ProfileScope scope(type, *this);
   enqueue_launch(plain_launch(type, kernel, n));
 }
 
@@ -171,6 +174,7 @@ void EmulatedDevice::run_dense(const DenseCall& call) {
 }
 
 Replay EmulatedDevice::record(const Work& body, const void* gate) {
+  if (is_profiling()) return nullptr;
   const std::lock_guard lock(mutex_);
   require_not_recording("record");
   auto launches = std::make_shared<std::vector<Work>>();

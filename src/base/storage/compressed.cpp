@@ -15,8 +15,8 @@ class CompressedStorage final : public FormatStorage<T> {
         copied_(csr.values.data() != given.data()) {}
 
   void multiply(const T* x, const kernels::Epilogue<T>& out) const override {
-    csr_.backend()->run(csr_.rows,
-                        kernels::CsrProduct<T>{segments_.view(), csr_.columns, csr_.values, {}, x, out});
+    this->run_product(*csr_.backend(), csr_.rows,
+                      kernels::CsrProduct<T>{segments_.view(), csr_.columns, csr_.values, {}, x, out});
   }
   [[nodiscard]] CheckedCsr<T> to_csr() const override { return csr_.canonical(); }
   [[nodiscard]] bool copies_values() const override { return copied_; }

@@ -51,8 +51,8 @@ class HybStorage final : public FormatStorage<T> {
         copied_(tail.values.data() != a.coo.values.data()) {}
 
   void multiply(const T* x, const Epilogue<T>& out) const override {
-    tail_.backend()->run(tail_.rows,
-                         CsrProduct<T>{segments_.view(), tail_.columns, tail_.values, head_, x, out});
+    this->run_product(*tail_.backend(), tail_.rows,
+                      CsrProduct<T>{segments_.view(), tail_.columns, tail_.values, head_, x, out});
   }
   [[nodiscard]] CheckedCsr<T> to_csr() const override {
     const Count bound = ell_.values.size() + tail_.entries();

@@ -25,7 +25,7 @@ class LayoutStorage final : public FormatStorage<T> {
       : FormatStorage<T>(format, index_bytes + arrays.values.bytes()), arrays_(arrays), layout_(layout) {}
 
   void multiply(const T* x, const kernels::Epilogue<T>& out) const override {
-    arrays_.values.backend()->run(arrays_.rows, kernels::Product<Layout>{layout_, x, out});
+    this->run_product(*arrays_.values.backend(), arrays_.rows, kernels::Product<Layout>{layout_, x, out});
   }
   [[nodiscard]] CheckedCsr<T> to_csr() const override {
     const Array<T>& values = arrays_.values;
@@ -57,7 +57,7 @@ class PrivateStorage final : public Storage<T> {
   void multiply(const T* x, const kernels::Epilogue<T>& out) const override {
     Kernel kernel = kernel_;
     kernel.x = x, kernel.out = out;
-    backend_->run(n_, kernel);
+    this->run_product(*backend_, n_, kernel);
   }
 
  private:

@@ -1,6 +1,7 @@
 // A matrix that is ready for products: one layout, on one backend.
 #pragma once
 
+#include "krylith/base/profiler.hpp"
 #include "krylith/base/storage/checked_csr.hpp"
 
 namespace krylith {
@@ -15,6 +16,14 @@ class Storage {
   /// What one product reads of the matrix.
   [[nodiscard]] Count bytes() const { return bytes_; }
   virtual void multiply(const T* x, const kernels::Epilogue<T>& out) const = 0;
+
+ protected:
+  /// Launches a product under the layout's name, for the profiler.
+  template <class Kernel>
+  void run_product(Backend& backend, Count n, const Kernel& kernel) const {
+    const ProfileScope scope(is_profiling() ? "product, " + name_ : std::string(), backend, bytes_);
+    backend.run(n, kernel);
+  }
 
  private:
   std::string name_;
