@@ -36,6 +36,7 @@ struct AlongRows : TraversalDefaults {
 template <class T>
 struct ByTiles : TraversalDefaults {
   static constexpr int side = sizeof(T) == 4 ? 64 : 32, step = block_size / side, each = side / step;
+  static constexpr int min_resident_blocks = sizeof(T) == 8 ? 8 : 4;
   unsigned down, across;
 
   __host__ __device__ Count tasks() const { return Count{down} * across; }
@@ -67,9 +68,7 @@ struct ByTiles : TraversalDefaults {
 
 template <class T>
 void launch_kernel(const CombineDense<T>& kernel, Count n, const Queue& queue) {
-  // The tiles of a thin matrix would be nearly empty, and the caches serve its few lines well enough.
-  if (kernel.x.column_stride == 1 || smaller(kernel.rows, kernel.cols) < 8)
-    return launch_with(kernel, AlongRows<T>{{}, n}, queue);
+  if (kernel.x.column_stride == 1 || kernel.is_thin()) return launch_with(kernel, AlongRows<T>{{}, n}, queue);
   const unsigned down = divide_up(kernel.rows, ByTiles<T>::side),
                  across = divide_up(kernel.cols, ByTiles<T>::side);
   launch_with(kernel, ByTiles<T>{{}, down, across}, queue);

@@ -8,8 +8,8 @@
 namespace krylith::kernels {
 
 template <class T>
-using DenseKernelsOf = List<CombineDense<T>, LargestRowSum<T>, SumRowPieces<T>, FindBadPivot<T>,
-                            PermuteRows<T>, CopyDensePart<T>>;
+using DenseKernelsOf = List<CombineDense<T>, LargestRowSum<T>, SumRowPieces<T>, MeasurePivots<T>,
+                            FindBadPivot<T>, PermuteRows<T>, CopyDensePart<T>>;
 
 struct DenseKernels : List<TraceSwaps, ForEachScalar<DenseKernelsOf>> {};
 

@@ -119,9 +119,9 @@ SCALAR_TEST_CASE("A batch reports its first bad matrix, with the pivot", "[dense
     CHECK_THAT(error_of([&] { BatchedLu(batch_of<T>(a)); }), ContainsSubstring(entry));
     CHECK_THAT(error_of([&] { BatchedQr(batch_of<T>(a)); }), ContainsSubstring(entry));
   }
-  const Batch<T> counting = batch_of<T>({{3, 3, {1, 2, 3, 4, 5, 6, 7, 8, 9}}});
-  CHECK(refusal<SingularMatrix, BatchedLu>(counting) == std::pair{0, 2});
-  CHECK(refusal<SingularMatrix, BatchedQr>(counting) == std::pair{0, 2});
+  const Batch<T> counting = batch_of<T>({identity_table(3), {3, 3, {1, 2, 3, 4, 5, 6, 7, 8, 9}}});
+  CHECK(refusal<SingularMatrix, BatchedLu>(counting) == std::pair{1, 2});
+  CHECK(refusal<SingularMatrix, BatchedQr>(counting) == std::pair{1, 2});
 }
 
 TEST_CASE("Batched QR neither overflows nor underflows", "[dense]") {

@@ -3,7 +3,7 @@
 namespace krylith::testing {
 namespace {
 
-constexpr Index sizes[] = {0, 1, 7, 67, 301};
+constexpr Index sizes[] = {0, 1, 7, 32, 66, 301};
 
 template <class T>
 constexpr double tolerance = 100 * epsilon<T>;

@@ -57,7 +57,7 @@ BatchedFactors<T>::BatchedFactors(Factorization kind, const Batch<T>& batch)
   if (const auto fault =
           reduce(this->backend(), batch.count, kernels::FindBadMatrix{bad_pivots, batch.cols})) {
     const Index index = fault.position() / batch.cols;
-    this->report(batch[index], fault.position() % batch.cols, index);
+    this->report(batch[index], fault.position() % batch.cols, batch.count > 1 ? index : -1);
   }
 }
 

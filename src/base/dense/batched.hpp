@@ -31,6 +31,7 @@ class BatchedFactors : public Factored<T> {
   /// In the order of the batch. Those of tall matrices are their pseudo-inverses.
   [[nodiscard]] Batch<T> inverse() const;
   [[nodiscard]] std::shared_ptr<const Operator<T>> share() const override;
+  void substitute(const T* b, T* x, Index vectors) const override;
 
  protected:
   BatchedFactors(kernels::Factorization kind, const Batch<T>& batch);
@@ -39,8 +40,6 @@ class BatchedFactors : public Factored<T> {
   Array<T> taus_;
 
  private:
-  void substitute(const T* b, T* x, Index vectors) const override;
-
   Batch<T> factors_;
   Order order_;
 };

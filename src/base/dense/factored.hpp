@@ -24,18 +24,19 @@ class Factored : public Operator<T> {
   [[nodiscard]] std::string name() const override;
   Prepared<T> prepare(Count /*products*/) const override { return {}; }
   void multiply(const T* x, const kernels::Epilogue<T>& out) const override;
+  /// solve() on backend memory, with no checks. B and X are not empty, and are stored by columns without
+  /// gaps.
+  virtual void substitute(const T* b, T* x, Index vectors) const = 0;
 
  protected:
   /// For `count` matrices of this shape, which must suit the factorization.
   Factored(kernels::Factorization kind, Index count, Index rows, Index cols, BackendPtr backend);
 
   [[nodiscard]] kernels::Factorization kind() const { return kind_; }
-  /// Throws for a pivot that failed, naming its cause. `index` is A's place in a batch, or -1.
+  /// Throws for a pivot that failed, naming its cause. `index` is A's place among several, or -1.
   [[noreturn]] void report(const Dense<T>& a, Index pivot, Index index) const;
 
  private:
-  /// B and X are checked, not empty, and stored by columns without gaps.
-  virtual void substitute(const T* b, T* x, Index vectors) const = 0;
   void multiply_block(T alpha, const LocalVector<T>& x, bool add, LocalVector<T>& y) const override;
 
   kernels::Factorization kind_;

@@ -12,6 +12,20 @@ namespace {
 using kernels::DensePart;
 using kernels::Factorization;
 
+/// A GPU's libraries take longer to start on a tiny matrix than our batched kernels take to finish.
+template <class T>
+bool is_tiny(const LocalMatrix<T>& a) {
+  return a.rows() <= 32 && !a.backend()->is_host();
+}
+constexpr Index few_vectors = 4;  ///< One team solves for all of them.
+
+template <template <class> class Batched, class T>
+std::shared_ptr<Batched<T>> factor_as_batch(const LocalMatrix<T>& a) {
+  const Dense<T>& dense = a.template arrays<Dense>();
+  return std::make_shared<Batched<T>>(
+      Batch<T>{1, a.rows(), a.cols(), packed(dense, dense.order).values, dense.order});
+}
+
 template <class T>
 Dense<T> by_columns(const LocalMatrix<T>& a) {
   return copy_of<T>(a.template arrays<Dense>(), Order::column_major);
@@ -26,9 +40,12 @@ void call(const Dense<T>& factors, const Routine& routine) {
 template <class T>
 kernels::FirstFault find_bad_pivot(Factorization kind, const LocalMatrix<T>& a, const Dense<T>& factors,
                                    const Index* refused = nullptr) {
-  return reduce(
-      a.backend(), factors.cols,
-      kernels::FindBadPivot<T>{kind, layout_of(a.template arrays<Dense>()), layout_of(factors), refused});
+  const Array<Real<T>> noise(kind == Factorization::cholesky ? 0 : factors.cols, a.backend());
+  if (!noise.empty())
+    a.backend()->run(noise.size(), kernels::MeasurePivots<T>{kind, layout_of(factors), noise});
+  return reduce(a.backend(), factors.cols,
+                kernels::FindBadPivot<T>{kind, layout_of(a.template arrays<Dense>()), layout_of(factors),
+                                         noise, refused});
 }
 
 blas::Matrix block_at(void* values, Index rows, Index vectors) { return {values, rows, vectors, rows}; }
@@ -37,7 +54,13 @@ blas::Matrix block_at(void* values, Index rows, Index vectors) { return {values,
 
 template <class T>
 DenseCholesky<T>::DenseCholesky(const LocalMatrix<T>& a)
-    : Factored<T>(Factorization::cholesky, 1, a.rows(), a.cols(), a.backend()), factors_(by_columns(a)) {
+    : Factored<T>(Factorization::cholesky, 1, a.rows(), a.cols(), a.backend()) {
+  if (is_tiny(a)) {
+    tiny_ = factor_as_batch<BatchedCholesky>(a);
+    factors_ = tiny_->factors()[0];
+    return;
+  }
+  factors_ = by_columns(a);
   const Array<Index> refused(1, a.backend());
   call(factors_, blas::Potrf{blas_matrix(factors_), refused.data()});
   if (const auto fault = find_bad_pivot(this->kind(), a, factors_, refused.data()))
@@ -46,6 +69,7 @@ DenseCholesky<T>::DenseCholesky(const LocalMatrix<T>& a)
 
 template <class T>
 void DenseCholesky<T>::substitute(const T* b, T* x, Index vectors) const {
+  if (tiny_ && vectors <= few_vectors) return tiny_->substitute(b, x, vectors);
   this->backend()->copy(x, b, sizeof(T) * factors_.rows * vectors, Transfer::within);
   for (const char op : {'N', 'C'})
     call(factors_, blas::Trsm{'L', op, 'N', blas_matrix(factors_), block_at(x, factors_.rows, vectors)});
@@ -64,9 +88,14 @@ std::shared_ptr<const Operator<T>> DenseCholesky<T>::share() const {
 template <class T>
 DenseLu<T>::DenseLu(const LocalMatrix<T>& a)
     : Factored<T>(Factorization::lu, 1, a.rows(), a.cols(), a.backend()),
-      factors_(by_columns(a)),
-      permutation_(a.rows(), a.backend()),
       order_(a.template arrays<Dense>().order) {
+  if (is_tiny(a)) {
+    const auto tiny = factor_as_batch<BatchedLu>(a);
+    tiny_ = tiny, factors_ = tiny->factors()[0], permutation_ = tiny->permutations();
+    return;
+  }
+  factors_ = by_columns(a);
+  permutation_ = {a.rows(), a.backend()};
   const Array<Count> swaps(a.rows(), a.backend());
   call(factors_, blas::Getrf{blas_matrix(factors_), swaps.data()});
   a.backend()->run(a.rows(), kernels::TraceSwaps{swaps, permutation_});
@@ -76,6 +105,7 @@ DenseLu<T>::DenseLu(const LocalMatrix<T>& a)
 
 template <class T>
 void DenseLu<T>::substitute(const T* b, T* x, Index vectors) const {
+  if (tiny_ && vectors <= few_vectors) return tiny_->substitute(b, x, vectors);
   const Index n = factors_.rows;
   this->backend()->run(Count{n} * vectors, kernels::PermuteRows<T>{n, permutation_, b, x});
   call(factors_, blas::Trsm{'L', 'N', 'U', blas_matrix(factors_), block_at(x, n, vectors)});
@@ -106,8 +136,6 @@ std::shared_ptr<const Operator<T>> DenseLu<T>::share() const {
 
 template <class T>
 struct DenseQr<T>::Factors {
-  explicit Factors(const LocalMatrix<T>& a) : entries(by_columns(a)), taus(a.cols(), a.backend()) {}
-
   Dense<T> entries;
   Array<T> taus;
   std::mutex mutex;  ///< LAPACK writes to the entries while it applies Q.
@@ -116,8 +144,15 @@ struct DenseQr<T>::Factors {
 template <class T>
 DenseQr<T>::DenseQr(const LocalMatrix<T>& a)
     : Factored<T>(Factorization::qr, 1, a.rows(), a.cols(), a.backend()),
-      factors_(std::make_shared<Factors>(a)) {
-  const Dense<T>& entries = factors_->entries;
+      factors_(std::make_shared<Factors>()) {
+  Dense<T>& entries = factors_->entries;
+  if (is_tiny(a)) {
+    const auto tiny = factor_as_batch<BatchedQr>(a);
+    tiny_ = tiny, entries = tiny->factors()[0], factors_->taus = tiny->taus();
+    return;
+  }
+  entries = by_columns(a);
+  factors_->taus = {a.cols(), a.backend()};
   call(entries, blas::Geqrf{blas_matrix(entries), factors_->taus.data()});
   if (const auto fault = find_bad_pivot(this->kind(), a, entries))
     this->report(a.template arrays<Dense>(), fault.position(), -1);
@@ -125,13 +160,14 @@ DenseQr<T>::DenseQr(const LocalMatrix<T>& a)
 
 template <class T>
 void DenseQr<T>::substitute(const T* b, T* x, Index vectors) const {
+  const std::scoped_lock lock(factors_->mutex);
+  if (tiny_ && vectors <= few_vectors) return tiny_->substitute(b, x, vectors);
   const Dense<T>& entries = factors_->entries;
   const Index m = entries.rows, n = entries.cols;
   const BackendPtr backend = this->backend();
   const Dense<T> tall = make_dense<T>(m > n ? m : 0, vectors, Order::column_major, backend);
   T* work = m > n ? tall.values.data() : x;
   backend->copy(work, b, sizeof(T) * m * vectors, Transfer::within);
-  const std::scoped_lock lock(factors_->mutex);
   call(entries, blas::Unmqr{{blas_matrix(entries), factors_->taus.data()}, block_at(work, m, vectors)});
   call(entries, blas::Trsm{'U', 'N', 'N', {entries.values.data(), n, n, m}, {work, n, vectors, m}});
   if (m > n) {

@@ -3,7 +3,7 @@
 // rows.
 #pragma once
 
-#include "krylith/base/dense/factored.hpp"
+#include "krylith/base/dense/batched.hpp"
 
 namespace krylith {
 
@@ -15,10 +15,10 @@ class DenseCholesky final : public Factored<T> {
 
   [[nodiscard]] LocalMatrix<T> lower() const;
   [[nodiscard]] std::shared_ptr<const Operator<T>> share() const override;
-
- private:
   void substitute(const T* b, T* x, Index vectors) const override;
 
+ private:
+  std::shared_ptr<const BatchedFactors<T>> tiny_;
   Dense<T> factors_;
 };
 
@@ -35,10 +35,10 @@ class DenseLu final : public Factored<T> {
   /// In the order of A.
   [[nodiscard]] LocalMatrix<T> inverse() const;
   [[nodiscard]] std::shared_ptr<const Operator<T>> share() const override;
-
- private:
   void substitute(const T* b, T* x, Index vectors) const override;
 
+ private:
+  std::shared_ptr<const BatchedFactors<T>> tiny_;
   Dense<T> factors_;
   Array<Index> permutation_;
   Order order_;
@@ -53,11 +53,12 @@ class DenseQr final : public Factored<T> {
   [[nodiscard]] LocalMatrix<T> q() const;
   [[nodiscard]] LocalMatrix<T> r() const;
   [[nodiscard]] std::shared_ptr<const Operator<T>> share() const override;
+  void substitute(const T* b, T* x, Index vectors) const override;
 
  private:
   struct Factors;
-  void substitute(const T* b, T* x, Index vectors) const override;
 
+  std::shared_ptr<const BatchedFactors<T>> tiny_;
   std::shared_ptr<Factors> factors_;
 };
 

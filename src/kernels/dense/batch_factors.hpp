@@ -1,5 +1,5 @@
-// Factorizations of many small matrices. Golub and Van Loan, Matrix Computations, 4th ed.: the outer-product
-// forms of LU and Cholesky, and Householder QR. Traffic: each matrix is read once and written once.
+// Factorizations of many small matrices: Cholesky column by column, LU by outer products, and QR by
+// reflections. Traffic: each matrix is read once and written once.
 #pragma once
 
 #include "krylith/kernels/dense/pivots.hpp"
@@ -39,7 +39,8 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
 
     Largest<int> from_end{};
     for (int k = team.lane; k < cols; k += team.size) {
-      if (!is_sound_pivot<T>(factors.kind, a, k, matrix[k * ((by_rows ? cols : rows) + 1)]))
+      const V diagonal = matrix[k * ((by_rows ? cols : rows) + 1)];
+      if (!is_sound_pivot<T>(factors.kind, a(k, k), noise_in_pivot<T>(factors.kind, a, k), diagonal))
         from_end += {cols - k};
     }
     from_end = a.over_lanes(from_end);
@@ -83,18 +84,30 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
 
   template <class Matrix>
   KRYLITH_INLINE static void cholesky(const Matrix& a) {
-    for (int k = 0; k < a.cols; ++k) {
-      const R root = std::sqrt(real_part(a(k, k)));
-      typename Matrix::Column l;
-      a.take(k, k + 1, Size, 1 / root, l);
-      a.team.sync();
-      a.put(l, k, k + 1);
-      for (int s = a.alone ? k : 0; s < a.slots && a.row(s) < a.cols; ++s) {
-        if (const int i = a.row(s); i >= k) a(k, i) = i == k ? V(root) : conjugate(a(i, k));
+    for (int j = 0; j < a.cols; ++j) {
+      typename Matrix::Column x;
+      KRYLITH_SIMD
+      for (int s = 0; s < a.slots; ++s) x[s] = a(a.row(s), j);
+      R pivot = real_part(a(j, j));
+      KRYLITH_UNROLL(4)
+      for (int k = 0; k < j; ++k) {
+        const V factor = conjugate(a(j, k));
+        pivot -= squared_magnitude(factor);
+        KRYLITH_SIMD
+        for (int s = 0; s < a.slots; ++s) x[s] -= a(a.row(s), k) * factor;
       }
+      const R scale = 1 / std::sqrt(pivot);
       a.team.sync();
-      eliminate(a, k, l);
+      KRYLITH_SIMD
+      for (int s = 0; s < a.slots; ++s) a(a.row(s), j) = x[s] * scale;
+      a.team.sync();
     }
+    // What stands above the diagonal has no meaning so far.
+    for (int j = 0; j < a.cols; ++j) {
+      for (int i = a.team.lane; i <= j; i += a.team.size)
+        a(i, j) = i == j ? V(real_part(a(j, j))) : conjugate(a(j, i));
+    }
+    a.team.sync();
   }
 
   template <class Matrix>
@@ -141,6 +154,7 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
       a.take_reflector(k, v);
       for (int j = k + 1; j < a.cols; ++j) {
         typename Matrix::Column x;
+        KRYLITH_SIMD
         for (int s = 0; s < a.slots; ++s) x[s] = a(a.row(s), j);
         a.reflect(v, conjugate(tau), x);
         a.put(x, j, 0);

@@ -20,6 +20,8 @@ struct CombineDense {
   Out<T> z;
   Count z_stride;
 
+  /// Its tiles would be nearly empty, and the caches serve its few lines well enough.
+  [[nodiscard]] bool is_thin() const { return smaller(rows, cols) < 8; }
   /// A copy stays exact, where a complex product would make NaN of an infinity.
   KRYLITH_INLINE V scaled(V x_entry) const {
     if (conjugates) x_entry = conjugate(x_entry);

@@ -2,21 +2,36 @@
 #pragma once
 
 #include "krylith/kernels/dense/pivots.hpp"
+#include "krylith/kernels/dense/sums.hpp"
 #include "krylith/kernels/layouts.hpp"
 
 namespace krylith::kernels {
 
 template <class T>
+struct MeasurePivots {
+  static constexpr int lanes = 32;
+  using Scratch = Sums<Real<T>, lanes>;
+  Factorization kind;
+  DenseLayout<T> factors;
+  Out<Real<T>> noise;
+
+  KRYLITH_INLINE void operator()(auto team, Count k) const {
+    write_team_sum(team, noise_in_pivot<T>(kind, factors, k, team.lane, team.size), noise[k]);
+  }
+};
+
+template <class T>
 struct FindBadPivot {
   using Sum = FirstFault;
-  static constexpr Count grain = 64;
   Factorization kind;
   DenseLayout<T> a, factors;
+  In<Real<T>> noise;  ///< Null for Cholesky
   In<Index> refused;  ///< The pivot at which LAPACK gave up, counted from 1; or null
   Sum* result;
 
   KRYLITH_INLINE void operator()(Count k, Sum& first) const {
-    if ((refused && refused[0] == k + 1) || !is_sound_pivot<T>(kind, factors, k, a(k, k))) first.note(k);
+    const bool is_sound = is_sound_pivot<T>(kind, factors(k, k), noise ? noise[k] : 0, a(k, k));
+    if (!is_sound || (refused && refused[0] == k + 1)) first.note(k);
   }
 };
 

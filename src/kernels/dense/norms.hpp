@@ -51,24 +51,25 @@ struct SumRowPieces {
     for (Count j = piece * depth * step; j < end; j += step) {
       const Native<T>* run = a.values + i * a.row_stride + j * a.column_stride;
       const int count = smaller<Count>(by_rows() ? end - j : rows - i, width);
-      for (int k = 0; k < each; ++k) {
-        const int place = k * Team::size + team.lane;
-        mine[k] += magnitude(place < count ? run[place] : Native<T>{});
+#ifndef __CUDACC__
+      // The hardware's own prefetching does not jump from column to column.
+      for (int k = 0; k < count && j + 2 * step < end; k += 64 / sizeof(T))
+        __builtin_prefetch(run + 2 * step * a.column_stride + k);
+#endif
+      if (count == width) {
+        for (int k = 0; k < each; ++k) mine[k] += magnitude(run[k * Team::size + team.lane]);
+      } else {
+        const int mine_count = Team::size == 1 ? count : each;
+        for (int k = 0; k < mine_count; ++k) {
+          if (const int place = k * Team::size + team.lane; place < count) mine[k] += magnitude(run[place]);
+        }
       }
     }
     double* to = sums + piece * rows + i;
-    if (!by_rows()) {
-      for (int k = 0; k < each; ++k) {
-        if (const int place = k * Team::size + team.lane; i + place < rows) to[place] = mine[k];
-      }
-      return;
+    if (by_rows()) return write_team_sum(team, add_by_halves(mine), *to);
+    for (int k = 0; k < each; ++k) {
+      if (const int place = k * Team::size + team.lane; i + place < rows) to[place] = mine[k];
     }
-    team.scratch[team.lane] = add_by_halves(mine);
-    team.sync();
-    if (team.lane != 0) return;
-    double total = 0;
-    for (int lane = 0; lane < Team::size; ++lane) total += team.scratch[lane];
-    *to = total;
   }
 };
 

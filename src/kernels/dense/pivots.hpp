@@ -19,25 +19,34 @@ KRYLITH_INLINE auto rough_size(V value) {
   }
 }
 
-/// factors(i, j) is an entry of the factors as LAPACK packs them, and `diagonal` is entry (k, k) of the
-/// matrix.
+template <class T>
+inline constexpr Real<T> pivot_noise = 4 * epsilon<T>;
+
+/// The rounding errors in pivot k of LU or QR, as a share of it, from the terms `first`, `first + step`, ...
+/// factors(i, j) is an entry of the factors as LAPACK packs them.
 template <class T, class Factors>
-KRYLITH_INLINE bool is_sound_pivot(Factorization kind, const Factors& factors, Index k, Native<T> diagonal) {
-  constexpr Real<T> noise = 4 * epsilon<T>;
-  const Native<T> pivot = factors(k, k);
+KRYLITH_INLINE Real<T> noise_in_pivot(Factorization kind, const Factors& factors, Index k, int first = 0,
+                                      int step = 1) {
+  const Real<T> scale = pivot_noise<T> / rough_size(factors(k, k));
+  Real<T> share = 0;
+  if (kind == Factorization::lu) {
+    KRYLITH_UNROLL(4)
+    for (Index j = first; j < k; j += step)
+      share += rough_size(factors(k, j)) * rough_size(factors(j, k)) * scale;
+  } else if (kind == Factorization::qr) {
+    // Reflections round several times for each entry.
+    KRYLITH_UNROLL(4)
+    for (Index j = first; j < k; j += step) share += squared_magnitude(factors(j, k) * (4 * scale));
+  }
+  return share;
+}
+
+/// `diagonal` is the entry of the matrix in the pivot's place.
+template <class T>
+KRYLITH_INLINE bool is_sound_pivot(Factorization kind, Native<T> pivot, Real<T> noise, Native<T> diagonal) {
   const Real<T> size = rough_size(pivot);
   if (!is_finite(pivot) || size == 0) return false;
-  if (kind == Factorization::cholesky) return size * size > noise * real_part(diagonal);
-  Real<T> terms = 0;
-  if (kind == Factorization::lu) {
-    KRYLITH_UNROLL(16)
-    for (Index j = 0; j < k; ++j) terms += noise * rough_size(factors(k, j)) * rough_size(factors(j, k));
-    return terms < size;
-  }
-  const Real<T> scale = 4 * noise / size;  // Reflections round several times for each entry.
-  KRYLITH_UNROLL(16)
-  for (Index j = 0; j < k; ++j) terms += squared_magnitude(factors(j, k) * scale);
-  return terms < 1;
+  return kind == Factorization::cholesky ? size * size > pivot_noise<T> * real_part(diagonal) : noise < 1;
 }
 
 }  // namespace krylith::kernels

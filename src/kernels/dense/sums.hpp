@@ -32,4 +32,14 @@ KRYLITH_INLINE V add_by_halves(const V (&terms)[Terms]) {
   }
 }
 
+/// Adds up the lanes' parts, in a scratch that has room for one from each.
+template <class Team, class V>
+KRYLITH_INLINE void write_team_sum(const Team& team, V mine, V& total) {
+  team.scratch[team.lane] = mine;
+  team.sync();
+  if (team.lane != 0) return;
+  for (int lane = 1; lane < Team::size; ++lane) mine += team.scratch[lane];
+  total = mine;
+}
+
 }  // namespace krylith::kernels
