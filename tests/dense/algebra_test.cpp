@@ -81,6 +81,7 @@ SCALAR_TEST_CASE("A dense matrix whose factor is zero is not read, and no output
     CHECK(table_of(c) == 2 * a);
     add(0, stored<T>(full_of_nan(3, 4)), -1, stored<T>(a), c);
     CHECK(table_of(c) == -1 * a);
+    CHECK(table_of(0 * stored<T>(full_of_nan(3, 4), placement)) == Table{3, 4});
   }
   const auto made = stored<T>(a, {Order::column_major}) * stored<T>(b);
   CHECK(made.template arrays<Dense>().order == Order::column_major);
@@ -123,6 +124,7 @@ TEST_CASE("Large dense matrices are transposed, added and measured", "[dense]") 
     CHECK(table_of(transpose(by_rows)) == apply(Transpose::plain, a));
     CHECK(table_of(by_rows + by_columns) == 2 * a);
     CHECK(table_of(-by_columns) == -1 * a);
+    CHECK(table_of(by_columns - 3 * reordered(by_columns, Order::column_major)) == -2 * a);
     check_norms(by_rows, a);
     check_norms(by_columns, a);
   }

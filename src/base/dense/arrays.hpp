@@ -49,7 +49,7 @@ blas::Matrix blas_matrix(const Dense<T>& a) {
 template <class T>
 void assign(const DenseOperand<T>& x, const Dense<T>& z, T factor = 1);
 
-/// Z = alpha X + beta Y. An operand whose factor is zero is not read, unless both are.
+/// Z = alpha X + beta Y. An operand whose factor is zero is not read.
 template <class T>
 void combine(T alpha, const Dense<T>& x, T beta, const Dense<T>& y, const Dense<T>& z);
 

@@ -1,6 +1,7 @@
 #include "krylith/base/dense/batched.hpp"
 
 #include "krylith/base/launch.hpp"
+#include "krylith/base/profiler.hpp"
 #include "krylith/base/storage/pattern.hpp"
 #include "krylith/kernels/batched.hpp"
 #include "krylith/utils/fail.hpp"
@@ -51,6 +52,7 @@ BatchedFactors<T>::BatchedFactors(Factorization kind, const Batch<T>& batch)
           batch.count, batch.rows, batch.cols, {batch.values.size(), this->backend()}, Order::column_major},
       order_(batch.order) {
   if (batch.values.empty()) return;
+  const ProfileScope scope("batched factors", *this->backend(), 2 * batch.values.bytes());
   const Array<Index> bad_pivots(batch.count, this->backend());
   run_on<kernels::FactorBatch>(batch, batch.values, batch.order == Order::row_major,
                                view(kind, factors_, permutations_, taus_), bad_pivots);
@@ -63,6 +65,8 @@ BatchedFactors<T>::BatchedFactors(Factorization kind, const Batch<T>& batch)
 
 template <class T>
 void BatchedFactors<T>::substitute(const T* b, T* x, Index vectors) const {
+  const Count vector_bytes = (Count{this->rows()} + this->cols()) * vectors * Count{sizeof(T)};
+  const ProfileScope scope("batched solve", *this->backend(), factors_.values.bytes() + vector_bytes);
   run_on<kernels::SolveBatch>(
       factors_, view(this->kind(), factors_, permutations_, taus_),
       kernels::BatchSides<T>{vectors, b, this->cols(), x, factors_.cols, 1, this->rows()});
@@ -71,6 +75,7 @@ void BatchedFactors<T>::substitute(const T* b, T* x, Index vectors) const {
 template <class T>
 Batch<T> BatchedFactors<T>::inverse() const {
   Batch<T> x{factors_.count, factors_.cols, factors_.rows, {factors_.values.size(), this->backend()}, order_};
+  const ProfileScope scope("batched inverse", *this->backend(), 2 * x.values.bytes());
   const Dense<T> first = x[0];
   run_on<kernels::SolveBatch>(
       factors_, view(this->kind(), factors_, permutations_, taus_),

@@ -3,6 +3,8 @@
 #include "krylith/base/dense/algebra.hpp"
 #include "krylith/base/dense/arrays.hpp"
 #include "krylith/base/launch.hpp"
+#include "krylith/base/profiler.hpp"
+#include "krylith/base/vectors/reductions.hpp"
 
 namespace krylith {
 namespace {
@@ -14,6 +16,7 @@ template <class T>
 double largest_row_sum(const Dense<T>& a) {
   const BackendPtr& backend = a.values.backend();
   if (a.entries() == 0) return 0;
+  const ProfileScope scope("dense norm", *backend, a.entries() * Count{sizeof(T)});
   if (a.cols <= short_row)
     return kernels::size_of_rank(reduce(backend, a.rows, kernels::LargestRowSum<T>{layout_of(a)}).value);
   // Columns this short would leave most of a team idle.
@@ -40,9 +43,7 @@ double infinity_norm(const LocalMatrix<T>& a) {
 template <class T>
 double max_norm(const LocalMatrix<T>& a) {
   const Dense<T>& dense = a.template arrays<Dense>();
-  const Array<T> values = packed(dense, dense.order).values;
-  return kernels::size_of_rank(
-      reduce(a.backend(), values.size(), kernels::LargestRowSum<T>{{1, values}}).value);
+  return max_norm(LocalVector<T>(packed(dense, dense.order).values, std::max(dense.lines(), 1)));
 }
 
 #define INSTANTIATE(T)                                  \
