@@ -109,25 +109,30 @@ class DenseRun {
     return repeated(work, bench_.peers().wait);
   }
 
+  Row measure(const Operation& operation, const DenseRoutines& routines) try {
+    std::vector<Rival> rivals;
+    if (const auto found = routines.find(operation.name); found != routines.end())
+      rivals.push_back(
+          {found->second.name, [&, found] { return start_peer(found->second, operation.run()); }});
+    Row row = bench_.compare(repeated(operation.run, bench_.wait()),
+                             is_large() ? operation.passes * general_.bytes() : 0, rivals);
+    row.method = operation.name;
+    if (row.ratio) row.goal = {*row.ratio, dense_ratio};
+    // A row shows the target that it misses, if there is one.
+    if (row.bandwidth_share && (!row.goal || row.goal->met()))
+      row.goal = {*row.bandwidth_share, accelerator()->is_host() ? dense_host_share : dense_gpu_share};
+    return row;
+  } catch (const Error& error) {
+    return {.method = operation.name, .notes = {fmt::format("FAILED: {}", error.what())}, .failed = true};
+  }
+
   void time(const std::vector<Operation>& operations) {
     const auto& peer = bench_.peers().dense;
     const DenseRoutines routines =
         peer ? peer({n_, count_, general_.data(), definite_.data(), x_.data(), out_.data()})
              : DenseRoutines();
-    for (const Operation& operation : operations) {
-      std::vector<Rival> rivals;
-      if (const auto found = routines.find(operation.name); found != routines.end())
-        rivals.push_back(
-            {found->second.name, [&, found] { return start_peer(found->second, operation.run()); }});
-      Row row = bench_.compare(repeated(operation.run, bench_.wait()),
-                               is_large() ? operation.passes * general_.bytes() : 0, rivals);
-      row.method = operation.name;
-      if (row.ratio) row.goal = {*row.ratio, dense_ratio};
-      // A row shows the target that it misses, if there is one.
-      if (row.bandwidth_share && (!row.goal || row.goal->met()))
-        row.goal = {*row.bandwidth_share, accelerator()->is_host() ? dense_host_share : dense_gpu_share};
-      report_.add("dense", system_, is_large() ? "1e7" : "1e3", row);
-    }
+    for (const Operation& operation : operations)
+      report_.add("dense", system_, is_large() ? "1e7" : "1e3", measure(operation, routines));
   }
 
   const Bench& bench_;

@@ -69,14 +69,16 @@ class DenseLibraries {
 
   template <class T>
   void operator()(const blas::Gemm& p, T /*type*/) {
+    // cuBLAS's complex types are aligned more strictly than ours.
+    alignas(16) const T alpha = *static_cast<const T*>(p.alpha), beta = *static_cast<const T*>(p.beta);
     if (p.is_gemv()) {
-      return TYPED(cublas, cublasDgemv_v2_64)(blas(), operation(p.op_a), p.a.rows, p.a.cols, typed(p.alpha),
+      return TYPED(cublas, cublasDgemv_v2_64)(blas(), operation(p.op_a), p.a.rows, p.a.cols, typed(&alpha),
                                               typed(p.a.values), p.a.stride, typed(p.b.values),
-                                              p.vector_step(), typed(p.beta), typed(p.c.values), 1);
+                                              p.vector_step(), typed(&beta), typed(p.c.values), 1);
     }
     const auto& gemm = TYPED(cublas, cublasDgemm_v2_64);
-    gemm(blas(), operation(p.op_a), operation(p.op_b), p.c.rows, p.c.cols, p.terms(), typed(p.alpha),
-         typed(p.a.values), p.a.stride, typed(p.b.values), p.b.stride, typed(p.beta), typed(p.c.values),
+    gemm(blas(), operation(p.op_a), operation(p.op_b), p.c.rows, p.c.cols, p.terms(), typed(&alpha),
+         typed(p.a.values), p.a.stride, typed(p.b.values), p.b.stride, typed(&beta), typed(p.c.values),
          p.c.stride);
   }
 
@@ -88,7 +90,7 @@ class DenseLibraries {
       return TYPED(cublas, cublasDtrsv_v2_64)(blas(), triangle, operation(p.op), diagonal, p.b.rows,
                                               typed(p.a.values), p.a.stride, typed(p.b.values), 1);
     }
-    const T one = 1;
+    alignas(16) const T one = 1;
     const auto& trsm = TYPED(cublas, cublasDtrsm_v2_64);
     trsm(blas(), CUBLAS_SIDE_LEFT, triangle, operation(p.op), diagonal, p.b.rows, p.b.cols, typed(&one),
          typed(p.a.values), p.a.stride, typed(p.b.values), p.b.stride);

@@ -74,7 +74,8 @@ TEST_CASE("A dense matrix's leading dimension and size are checked", "[dense]") 
 TEST_CASE("Entries of a dense matrix may lie more than 2^31 apart", "[dense]") {
   constexpr Index stride = (1 << 30) + 5;
   constexpr Count size = 2 * Count{stride} + 3;
-  if (tested()->info().name == "emulated") return;  // It would write to all 8 GiB.
+  // A device must find room for all 8 GiB, where the host backs only the pages that are used.
+  if (!tested()->is_host() && tested()->info().memory_bytes < Count{32} << 30) return;
   Array<float> memory;
   if (tested()->is_host()) {
     void* pages =
