@@ -112,12 +112,15 @@ SCALAR_TEST_CASE("A matrix that is not positive definite, or is singular, is rep
     CHECK(refused_pivot<SingularMatrix, DenseQr>(stored<T>(a)) == k);
   }
   // Their last pivots are zero or rounding errors, as the order of the operations has it.
-  const auto counting = stored<T>({3, 3, {1, 2, 3, 4, 5, 6, 7, 8, 9}});
-  CHECK(refused_pivot<SingularMatrix, DenseLu>(counting) == 2);
-  CHECK(refused_pivot<SingularMatrix, DenseQr>(counting) == 2);
-  CHECK(refused_pivot<NotPositiveDefinite, DenseCholesky>(stored<T>({2, 2, {1, 1, 1, 1 + 2 * epsilon<T>}})) ==
-        1);
-  CHECK_THROWS_AS(inverse(counting), SingularMatrix);
+  for (const Index n : {3, 40}) {
+    Table counting = identity_table(n), close = identity_table(n);
+    for (Index k = 0; k < 9; ++k) counting(n - 3 + k / 3, n - 3 + k % 3) = k + 1;
+    CHECK(refused_pivot<SingularMatrix, DenseLu>(stored<T>(counting)) == n - 1);
+    CHECK(refused_pivot<SingularMatrix, DenseQr>(stored<T>(counting)) == n - 1);
+    CHECK_THROWS_AS(inverse(stored<T>(counting)), SingularMatrix);
+    close(1, 0) = 1, close(1, 1) = 1 + 2 * epsilon<T>;
+    CHECK(refused_pivot<NotPositiveDefinite, DenseCholesky>(stored<T>(close)) == 1);
+  }
 }
 
 TEST_CASE("Badly scaled matrices are not taken for singular", "[dense]") {

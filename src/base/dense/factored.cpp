@@ -6,8 +6,15 @@
 #include "krylith/kernels/dense/factors.hpp"
 
 namespace krylith {
+namespace {
 
 using kernels::Factorization;
+
+std::string name_of_matrix(Index index) {
+  return index < 0 ? "the matrix" : fmt::format("matrix {} of the batch", index);
+}
+
+}  // namespace
 
 template <class T>
 Factored<T>::Factored(Factorization kind, Index count, Index rows, Index cols, BackendPtr backend)
@@ -54,20 +61,26 @@ void Factored<T>::multiply_block(T alpha, const LocalVector<T>& x, bool add, Loc
 }
 
 template <class T>
+void Factored<T>::require_finite_entries(const Dense<T>& a, Index index) const {
+  const Dense<T> read =
+      kind_ == Factorization::cholesky ? part_of(a, kernels::DensePart::lower) : packed(a, a.order);
+  const auto fault = reduce(backend_, read.entries(), kernels::FindNotFinite<T>{read.values});
+  if (!fault) return;
+  const Count line = fault.position() / read.line_length(), place = fault.position() % read.line_length();
+  fail("entry ({}, {}) of {} (counted from 0) is not finite", read.by_rows() ? line : place,
+       read.by_rows() ? place : line, name_of_matrix(index));
+}
+
+template <class T>
 void Factored<T>::report(const Dense<T>& a, Index pivot, Index index) const {
-  const std::string matrix = index < 0 ? "the matrix" : fmt::format("matrix {} of the batch", index);
-  const bool is_cholesky = kind_ == Factorization::cholesky;
-  const Dense<T> read = is_cholesky ? part_of(a, kernels::DensePart::lower) : packed(a, Order::row_major);
-  if (const auto fault = reduce(backend_, read.entries(), kernels::FindNotFinite<T>{read.values})) {
-    fail("entry ({}, {}) of {} (counted from 0) is not finite", fault.position() / a.cols,
-         fault.position() % a.cols, matrix);
-  }
+  require_finite_entries(a, index);
+  const std::string matrix = name_of_matrix(index);
   const auto message = [&](const char* is, const char* pivot_is) {
     return fmt::format("{} is {}: pivot {} (counted from 0) is {}, up to rounding", matrix, is, pivot,
                        pivot_is);
   };
   const Index place = std::max(index, 0);
-  if (is_cholesky)
+  if (kind_ == Factorization::cholesky)
     throw NotPositiveDefinite(message("not positive definite", "negative or zero"), pivot, place);
   throw SingularMatrix(message(a.rows == a.cols ? "singular" : "not of full rank", "zero"), pivot, place);
 }

@@ -33,8 +33,10 @@ class Factored : public Operator<T> {
   Factored(kernels::Factorization kind, Index count, Index rows, Index cols, BackendPtr backend);
 
   [[nodiscard]] kernels::Factorization kind() const { return kind_; }
+  /// Throws, naming the entry, if one that the factorization reads is not finite.
+  void require_finite_entries(const Dense<T>& a, Index index = -1) const;
   /// Throws for a pivot that failed, naming its cause. `index` is A's place among several, or -1.
-  [[noreturn]] void report(const Dense<T>& a, Index pivot, Index index) const;
+  [[noreturn]] void report(const Dense<T>& a, Index pivot, Index index = -1) const;
 
  private:
   void multiply_block(T alpha, const LocalVector<T>& x, bool add, LocalVector<T>& y) const override;

@@ -64,7 +64,7 @@ DenseCholesky<T>::DenseCholesky(const LocalMatrix<T>& a)
   const Array<Index> refused(1, a.backend());
   call(factors_, blas::Potrf{blas_matrix(factors_), refused.data()});
   if (const auto fault = find_bad_pivot(this->kind(), a, factors_, refused.data()))
-    this->report(a.template arrays<Dense>(), fault.position(), -1);
+    this->report(a.template arrays<Dense>(), fault.position());
 }
 
 template <class T>
@@ -95,12 +95,13 @@ DenseLu<T>::DenseLu(const LocalMatrix<T>& a)
     return;
   }
   factors_ = by_columns(a);
+  this->require_finite_entries(factors_);  // From some that are not, cuSOLVER makes factors that look sound.
   permutation_ = {a.rows(), a.backend()};
   const Array<Count> swaps(a.rows(), a.backend());
   call(factors_, blas::Getrf{blas_matrix(factors_), swaps.data()});
   a.backend()->run(a.rows(), kernels::TraceSwaps{swaps, permutation_});
   if (const auto fault = find_bad_pivot(this->kind(), a, factors_))
-    this->report(a.template arrays<Dense>(), fault.position(), -1);
+    this->report(a.template arrays<Dense>(), fault.position());
 }
 
 template <class T>
@@ -152,10 +153,11 @@ DenseQr<T>::DenseQr(const LocalMatrix<T>& a)
     return;
   }
   entries = by_columns(a);
+  this->require_finite_entries(entries);
   factors_->taus = {a.cols(), a.backend()};
   call(entries, blas::Geqrf{blas_matrix(entries), factors_->taus.data()});
   if (const auto fault = find_bad_pivot(this->kind(), a, entries))
-    this->report(a.template arrays<Dense>(), fault.position(), -1);
+    this->report(a.template arrays<Dense>(), fault.position());
 }
 
 template <class T>
