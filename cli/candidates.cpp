@@ -48,6 +48,7 @@ std::vector<SolveOptions> first_candidates(const Situation& situation, const Sol
   candidates.vary(given, "preconditioner", {"jacobi", "ilu", "ilut", "direct"});
   const Analysis& a = situation.analysis;
   if (a.zero_diagonals == 0) {
+    candidates.vary(given, "preconditioner", {a.symmetry == Symmetry::none ? "neumann" : "chebyshev"});
     SolveOptions multigrid = given;
     multigrid.preconditioner = amg;
     // K-cycles vary, which BiCGStab and GMRES do not allow for.
@@ -81,6 +82,8 @@ std::vector<SolveOptions> variants_of(const SolveOptions& leader, const Situatio
     candidates.vary(leader, "amg.strength_threshold", {"0.05", "0.25", "0.5"});
     if (leader.amg.coarsening == Coarsening::classical)
       candidates.vary(leader, "amg.aggressive_levels", {"0", "1"});
+  } else if (used == chebyshev || used == neumann) {
+    candidates.vary(leader, "polynomial.sweeps", {"4", "8", "16"});
   } else if (used == ilut) {
     candidates.vary(leader, "ilut.drop_tolerance", {"1e-2", "1e-3", "1e-4"});
     candidates.vary(leader, "ilut.reorder", {"true", "false"});

@@ -20,5 +20,6 @@
 #include "krylith/solvers/multigrid/amg.hpp"
 #include "krylith/solvers/preconditioners/ilu.hpp"
 #include "krylith/solvers/preconditioners/jacobi.hpp"
+#include "krylith/solvers/preconditioners/polynomial.hpp"
 #include "krylith/solvers/preconditioners/schur.hpp"
 #include "krylith/utils/error.hpp"

@@ -17,6 +17,8 @@ set(plain_sources
     base/sparse_product_test.cpp
     dense/algebra_test.cpp dense/batched_test.cpp dense/factorizations_test.cpp dense/storage_test.cpp
     configuration/json_test.cpp configuration/replay_test.cpp
+    automatic/analysis_test.cpp automatic/escalation_test.cpp automatic/preconditioner_test.cpp
+    automatic/sequence_test.cpp automatic/shared_files_test.cpp
     multigrid/convergence_test.cpp multigrid/hints_test.cpp multigrid/object_test.cpp
     vectors/device_test.cpp vectors/maps_test.cpp vectors/matrices_test.cpp vectors/packed_test.cpp
     vectors/reductions_test.cpp vectors/storage_test.cpp vectors/updates_test.cpp profiler_test.cpp
@@ -44,7 +46,7 @@ endfunction()
 
 foreach(backend host emulated gpu)
   foreach(area products sparse-products conversions dense objects backends solvers multigrid hard-systems large
-               configuration)
+               configuration automatic)
     krylith_add_tests(${backend}.${area} ${backend} [${area}])
   endforeach()
   krylith_add_tests(${backend}.vectors ${backend} [vectors],[profiler])

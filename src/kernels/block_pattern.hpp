@@ -112,20 +112,29 @@ struct ListFullBlocks {
   }
 };
 
-/// The entries in the first few blocks of sampled block rows, and those blocks.
+/// The entries in the first few blocks of sampled block rows, and those blocks: a group for each size from 2.
 struct SampleBlockFill {
   using Sum = Sums<Count, 2>;
   CsrPattern a;
-  int size;
+  int groups;
   Count samples;
-  Sum* result;
+  Sum* fills;
+  int size = 0;
+
+  KRYLITH_INLINE bool prepare(int group) {
+    size = 2 + group;
+    return true;
+  }
 
   KRYLITH_INLINE void operator()(Count s, Sum& sum) const {
-    with_block_walk(a, sampled(s, samples, divide_up(a.rows, size)), size, [&](auto walk) {
-      for (int blocks = 0; blocks < 8 && walk.next([&](int, int, Count) { ++sum[0]; }) >= 0; ++blocks)
-        ++sum[1];
+    const Count block_rows = divide_up(a.rows, size);
+    if (s >= block_rows) return;
+    with_block_walk(a, sampled(s, samples, block_rows), size, [&](auto walk) {
+      for (int blocks = 0; blocks < 8 && walk.next([&](int, int, Count) { ++sum[0]; }) >= 0; ++blocks) ++sum[1];
     });
   }
+
+  KRYLITH_INLINE void finish(const Sum& sum) const { fills[size - 2] = sum; }
 };
 
 }  // namespace krylith::kernels

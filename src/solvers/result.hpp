@@ -58,7 +58,7 @@ struct [[nodiscard]] SolveResult {
   // The rest comes from solve() and Solver only.
   std::vector<Attempt> attempts;
   std::shared_ptr<const SolveOptions>
-      chosen;  ///< The options of the last attempt, with nothing left automatic
+      chosen;  ///< The options that repeat the last attempt
   enum class SetUp { fresh, kept, refreshed } set_up = SetUp::fresh;  ///< What became of the earlier solve's
   std::string saved_to;    ///< The folder that SolveOptions::save_failures filled for this solve
   std::string save_error;  ///< Or why it could not

@@ -16,7 +16,7 @@ SOLVE = ("solve", "A.mtx", "--rhs", "b.mtx")
 class Answers(CommandTest):
     def test_json_has_the_keys_that_scripts_rely_on(self):
         report = self.solve(A, B, "--backend", "host")
-        expected = {"status": "converged", "backend": "host", "method": "cg + jacobi", "rhs_generated": False}
+        expected = {"status": "converged", "backend": "host", "method": "cg", "rhs_generated": False}
         self.assertEqual({key: report[key] for key in expected}, expected)
         self.assertIsInstance(report["iterations"], int)
         for key in "iterations", "setup_seconds", "solve_seconds":

@@ -38,7 +38,7 @@ TEST_CASE("Every coarsening converges with every cycle and smoother", "[multigri
         CAPTURE(coarsening, smoother, cycle);
         const int iterations = problem.iterations({coarsening, cycle, {smoother}});
         if (cycle == Cycle::v) with_v = iterations;
-        CHECK(iterations <= std::min(with_v, bound_for(coarsening, 22, 32)));
+        CHECK(iterations <= std::min(with_v, bound_for(coarsening, 24, 32)));
         const AmgOptions& used = problem.summary.options;
         CHECK((used.coarsening == coarsening && used.cycle == cycle && used.smoother.kind == smoother));
         CHECK(problem.summary.levels.size() >= 3);

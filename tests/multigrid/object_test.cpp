@@ -181,10 +181,11 @@ TEST_CASE("Multigrid follows edits and moves of its matrix, and outlives it", "[
   CHECK(check_solves(amg, reference) <= first + 1);
   a.move_to(tested());
   CHECK(amg.backend() == tested());
-  CHECK(check_solves(amg, reference) <= first + 1);
+  const int there = check_solves(Amg(a, deep), reference);
+  CHECK(check_solves(amg, reference) == there);
   a.convert_to(Format::dia);
   a = LocalMatrix<double>();
-  CHECK(check_solves(amg, reference) <= first + 1);
+  CHECK(check_solves(amg, reference) <= there + 1);
 }
 
 TEST_CASE("Strengthening rebuilds the hierarchy in full precision, once", "[multigrid]") {

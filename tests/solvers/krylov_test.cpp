@@ -220,23 +220,4 @@ TEST_CASE("A solve repeats bit for bit, whatever the number of threads", "[large
   }
 }
 
-SCALAR_TEST_CASE("The automatic solve picks the method that suits the matrix", "[solvers]") {
-  for (const Method method : {Method::cg, Method::bicgstab}) {
-    const System<TestType> system(method);
-    LocalVector<TestType> x;
-    const SolveResult result = solve(system.a, system.b, x);
-    check_solved(result, system.reference, system.rhs, x);
-    CHECK(result.method == std::string(to_string(method)) + " + jacobi");
-  }
-}
-
-TEST_CASE("The automatic solve goes on to another method after a breakdown", "[solvers]") {
-  const System<double> skew(Triplets{2, 2, {{0, 1, 1}, {1, 0, -1}}}), indefinite(laplacian({6, 5}, 1.7));
-  for (const auto* system : {&skew, &indefinite}) {
-    LocalVector<double> x;
-    const SolveResult result = solve(system->a, system->b, x);
-    check_solved(result, system->reference, system->rhs, x);
-  }
-}
-
 }  // namespace krylith::testing

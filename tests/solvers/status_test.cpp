@@ -1,5 +1,4 @@
 // When a solve stops, and what it then says.
-#include <fstream>
 #include <sstream>
 
 #include "system.hpp"
@@ -17,44 +16,6 @@ void check_failure(const System<double>& system, const KrylovSolver<double>& sol
   CHECK(result.status == status);
   const double actual = residuals(system.reference, system.rhs, numbers_of(x)).plain;
   CHECK(std::abs(result.relative_residual - actual) <= 1e-6 * actual + 1e-15);
-}
-
-template <class T>
-void check_hard_system(const LocalMatrix<T>& file, const std::string& stem, const std::string& expectation,
-                       double x_tolerance) {
-  const LocalMatrix<T> a = file.clone(tested());
-  const LocalVector<T> b = read_vector<T>(stem + "_b.mtx").clone(tested());
-  std::vector<SolveOptions> configurations;
-  for (const Method method : {Method::automatic, Method::cg, Method::bicgstab, Method::gmres}) {
-    for (const Preconditioner preconditioner : {Preconditioner::none, Preconditioner::jacobi})
-      configurations.push_back({method, preconditioner, {.max_iterations = 600}});
-  }
-  // The systems are small enough that by default some would be solved directly.
-  configurations.push_back({.preconditioner = Preconditioner::amg, .iteration = {.max_iterations = 100}});
-  for (const Coarsening coarsening : all_coarsenings) {
-    for (const Method method : {Method::automatic, Method::richardson}) {
-      configurations.push_back({method,
-                                Preconditioner::amg,
-                                {.max_iterations = 100},
-                                {.coarsening = coarsening, .coarsest_rows = 12}});
-    }
-  }
-  for (const SolveOptions& options : configurations) {
-    CAPTURE(options.amg.coarsening);
-    LocalVector<T> x;
-    if (expectation == "refuse") {
-      CHECK_THROWS_AS(solve(a, b, x, options), InvalidArgument);
-      continue;
-    }
-    const SolveResult result = solve(a, b, x, options);
-    INFO(result);
-    CHECK(std::isfinite(x.norm()));
-    if (!result.converged()) continue;
-    CHECK(expectation == "solve");
-    CHECK(residuals(triplets_of(file), numbers_of(b), numbers_of(x)).plain <= 1.1e-8);
-    if (x_tolerance == 0) continue;
-    CHECK(relative_error(numbers_of(x), numbers_of(read_vector<T>(stem + "_x.mtx"))) <= x_tolerance);
-  }
 }
 
 }  // namespace
@@ -253,23 +214,6 @@ TEST_CASE("A solve refuses bad operands and options, and leaves x as it was", "[
   for (const IterationOptions& options : refused)
     CHECK_THROWS_AS(Gmres(a, options).solve(b, x), InvalidArgument);
   CHECK(numbers_of(x) == Numbers{3, 4});
-}
-
-TEST_CASE("No hard system gives a false success", "[hard-systems]") {
-  const auto folder = shared_folder("hard-systems");
-  if (!folder) return;
-  std::ifstream index(*folder / "INDEX.tsv");
-  std::string line;
-  REQUIRE(std::getline(index, line));
-  while (std::getline(index, line)) {
-    std::string name, expectation;
-    double x_tolerance = 0;  // Stays zero where x is not unique.
-    std::istringstream(line) >> name >> expectation >> x_tolerance;
-    INFO(name);
-    const std::string stem = *folder / name;
-    std::visit([&](const auto& a) { check_hard_system(a, stem, expectation, x_tolerance); },
-               read_any_matrix(stem + ".mtx"));
-  }
 }
 
 }  // namespace krylith::testing

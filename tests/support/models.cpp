@@ -87,6 +87,33 @@ Triplets scaled(Triplets a, const Numbers& left, const Numbers& right) {
   return a;
 }
 
+Triplets chain(Index nodes) {
+  return diffusion({nodes, 1}, Boundary::dirichlet, [](Point, int axis) { return axis == 0; });
+}
+
+Triplets constrained(const Triplets& a, double shift) {
+  const auto place = [](Index i) { return i + i / 2; };
+  Triplets whole{place(a.rows), place(a.rows)};
+  for (const auto& [i, j, value] : a.entries) whole.entries.push_back({place(i), place(j), value});
+  for (Index k = 2; k < whole.rows; k += 3) {
+    whole.entries.insert(whole.entries.end(),
+                         {{k, k - 2, 1}, {k - 2, k, 1}, {k, k - 1, -0.5}, {k - 1, k, -0.5}});
+    if (shift != 0) whole.entries.push_back({k, k, -shift});
+  }
+  return whole;
+}
+
+Triplets with_dirichlet_rows(Triplets a, Index count) {
+  std::erase_if(a.entries, [=](const Entry& entry) { return entry.row < count; });
+  for (Index i = 0; i < count; ++i) a.entries.push_back({i, i, 1});
+  return a;
+}
+
+Triplets rotated(Triplets a, Index step) {
+  for (Entry& entry : a.entries) entry.row = (entry.row + step) % a.rows;
+  return a;
+}
+
 Beam::Beam(Grid grid) : dimensions(grid.z > 1 ? 3 : 2) {
   const int d = dimensions;
   const Index nodes = grid.x * grid.y * grid.z, n = nodes * d;

@@ -25,6 +25,15 @@ Triplets side_by_side(Triplets a, const Triplets& b);
 /// diag(left) A diag(right)
 Triplets scaled(Triplets a, const Numbers& left, const Numbers& right);
 
+/// The Laplacian in one dimension.
+Triplets chain(Index nodes);
+/// [A B^T; B -shift I], where each constraint ties two neighbouring unknowns, with the constraints mixed in.
+Triplets constrained(const Triplets& a, double shift = 0);
+/// Identity rows for the first `count` unknowns, whose columns stay.
+Triplets with_dirichlet_rows(Triplets a, Index count);
+/// Row i becomes row i + step, cyclically.
+Triplets rotated(Triplets a, Index step);
+
 /// An elastic beam of bars between all neighbouring points, clamped at one end.
 struct Beam {
   explicit Beam(Grid grid);

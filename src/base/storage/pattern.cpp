@@ -105,10 +105,8 @@ Pattern Pattern::blocks(int size) const {
 
 int Pattern::best_block_size(int largest, int value_bytes, int index_bytes) const {
   const Array<SampleBlockFill::Sum> fills(largest - 1, backend());
-  for (int size = 2; size <= largest; ++size) {
-    const Count samples = std::min(sample_size, divide_up(rows, size));
-    backend()->run(samples, SampleBlockFill{view(), size, samples, fills.data() + size - 2});
-  }
+  constexpr Count samples = 128;
+  backend()->run(samples, SampleBlockFill{view(), largest - 1, samples, fills.data()});
   int best = 1, size = 1;
   double fewest = value_bytes + index_bytes;
   for (const auto& sample : fills.to_vector()) {

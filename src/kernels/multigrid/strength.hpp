@@ -27,6 +27,12 @@ struct StrengthGraph : CsrPattern {
   }
 };
 
+/// The weight of a coupling plus that of its mirror image.
+KRYLITH_INLINE float both_ways(const CsrLayout<float>& weights, Index i, Index j, float weight) {
+  const Count mirror = weights.find(j, i);
+  return weight + (mirror < 0 ? 0 : weights.values[mirror]);
+}
+
 /// The Frobenius norm of each block of the scaled matrix.
 template <class T>
 struct MeasureBlocks {

@@ -57,15 +57,6 @@ bool Escalation<T>::may_be_singular(const Step& step) const {
 template <class T>
 SolveResult Escalation<T>::climb(const Array<T>& b, const Array<T>& x, bool x_is_zero) {
   SolveResult result;
-  if (analysis_.empty_rows > 0 && empty_rows_contradict(*a_, b, options_.iteration)) {
-    // No iterations, but a true residual.
-    const SolveOptions idle{Method::richardson, Preconditioner::none, {.max_iterations = 0}};
-    result = Runner<T>({idle, "a row is empty where b is not zero"}, hints_).solve(*a_, b, x, x_is_zero, {});
-    result.status = Status::no_solution, result.method = result.attempts[0].method = "none";
-    result.attempts[0].outcome = to_string(result.status),
-    result.chosen = std::make_shared<SolveOptions>(options_);
-    return result;
-  }
   bool is_indefinite = false;
   for (std::size_t tried = 0; tried < steps_.size(); ++tried, step_ = (step_ + 1) % steps_.size()) {
     const Step& step = steps_[step_];
@@ -83,13 +74,15 @@ SolveResult Escalation<T>::climb(const Array<T>& b, const Array<T>& x, bool x_is
     }
     if (!has_failed(result.status) || steps_.size() == 1) break;
     runner_.reset();
-    if (may_be_singular(step) && null_vector_contradicts(*a_, b, step, hints_)) {
+    if ((analysis_.empty_rows > 0 && empty_rows_contradict(*a_, b, options_.iteration)) ||
+        (may_be_singular(step) && null_vector_contradicts(*a_, b, step, hints_))) {
       result.status = Status::no_solution, result.attempts.back().outcome = to_string(result.status);
       break;
     }
-    // With a diagonal preconditioner, only the matrix can be to blame.
+    // With no hierarchy, only the matrix can be to blame. A dominant one is at worst singular.
     is_indefinite |= result.status == Status::breakdown && step.options.solver == Method::cg &&
-                     step.options.preconditioner == Preconditioner::jacobi;
+                     step.options.preconditioner != Preconditioner::amg &&
+                     analysis_.dominant_rows < analysis_.rows;
   }
   if (!result.converged() && step_ != 0) runner_.reset(), step_ = 0;
   return result;

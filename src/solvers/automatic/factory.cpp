@@ -4,6 +4,7 @@
 #include "krylith/solvers/krylov/solver.hpp"
 #include "krylith/solvers/preconditioners/ilu.hpp"
 #include "krylith/solvers/preconditioners/jacobi.hpp"
+#include "krylith/solvers/preconditioners/polynomial.hpp"
 #include "krylith/solvers/preconditioners/schur.hpp"
 #include "krylith/utils/fail.hpp"
 
@@ -36,6 +37,8 @@ std::shared_ptr<Operator<T>> make_preconditioner(const LocalMatrix<T>& a, const 
     case Preconditioner::automatic: break;
     case Preconditioner::none: return nullptr;
     case Preconditioner::jacobi: return std::make_shared<Jacobi<T>>(a);
+    case Preconditioner::chebyshev: return std::make_shared<Chebyshev<T>>(a, options.polynomial);
+    case Preconditioner::neumann: return std::make_shared<Neumann<T>>(a, options.polynomial);
     case Preconditioner::ilu: return std::make_shared<Ilu<T>>(a);
     case Preconditioner::ilut: return std::make_shared<Ilut<T>>(a, options.ilut);
     case Preconditioner::direct: return std::make_shared<Direct<T>>(a, options.direct);

@@ -30,25 +30,25 @@ template <class T>
 bool null_vector_contradicts(const LocalMatrix<T>& a, const Array<T>& b, Step step,
                              const AmgHints<T>& hints) try {
   const IterationOptions wanted = step.options.iteration;
-  step.options.iteration = {.relative_tolerance = 1e-5,
-                            .max_iterations = wanted.max_iterations,
-                            .restart = wanted.restart,
-                            .scale_rows = wanted.scale_rows};
+  step.options.iteration = {
+      .max_iterations = wanted.max_iterations, .restart = wanted.restart, .scale_rows = wanted.scale_rows};
   const LocalMatrix<T> adjoint = transpose(a, Transpose::conjugate);
   Runner<T> runner(step, hints);
   LocalVector<T> y(b.clone(b.backend())), product, d(a.rows(), T{}, b.backend());
-  for (int round = 0; round < 6; ++round) {
+  for (int round = 0; round < 8; ++round) {
     const double size = y.norm();
     if (!std::isnormal(static_cast<Real<T>>(1 / size))) return false;
     y.scale(1 / size);
     const auto squares =
         reduce(b.backend(), a.rows(),
                MeasureCancellation<T>{adjoint.checked_csr().layout(), adjoint.survey()->weights, y});
-    if (squares[0] <= squared_magnitude(8 * epsilon<T>) * squares[1])
-      return exceeds_tolerance(std::abs(y.dot(LocalVector<T>(b))), b, wanted);
+    const double excess = guarded_ratio(std::sqrt(squares[0]), epsilon<T> * std::sqrt(squares[1]));
+    if (excess <= 8) return exceeds_tolerance(std::abs(y.dot(LocalVector<T>(b))), b, wanted);
+    // The rounding error of the product is not in the range, so the solve must stop short of it.
+    runner.set_tolerance(std::max(2 / excess, 1e-5));
     adjoint.apply(y, product), d.fill(T{});
     if (!std::isfinite(product.norm())) return false;
-    if (runner.solve(adjoint, product.array(), d.array(), true, {}).relative_residual > 0.1) return false;
+    if (runner.solve(adjoint, product.array(), d.array(), true, {}).relative_residual > 0.5) return false;
     y.add_scaled(T{-1}, d);
   }
   return false;

@@ -10,9 +10,9 @@
 
 namespace krylith {
 
-enum class Preconditioner { automatic, none, jacobi, amg, ilu, ilut, schur, direct, inner };
-inline constexpr std::array<std::string_view, 9> preconditioner_names = {
-    "auto", "none", "jacobi", "amg", "ilu", "ilut", "schur", "direct", "inner"};
+enum class Preconditioner { automatic, none, jacobi, amg, ilu, ilut, schur, direct, inner, chebyshev, neumann };
+inline constexpr std::array<std::string_view, 11> preconditioner_names = {
+    "auto", "none", "jacobi", "amg", "ilu", "ilut", "schur", "direct", "inner", "chebyshev", "neumann"};
 
 struct SolveOptions;
 
@@ -40,6 +40,7 @@ struct SolveOptions {
   Preconditioner preconditioner = Preconditioner::automatic;
   IterationOptions iteration = {};  ///< `max_iterations` is for all attempts together.
   AmgOptions amg = {};
+  PolynomialOptions polynomial = {};
   IlutOptions ilut = {};
   SchurOptions schur = {};
   DirectOptions direct = {};

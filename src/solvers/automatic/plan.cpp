@@ -39,7 +39,7 @@ class Planner {
     SolveOptions options = given_;
     if (options.solver == Method::automatic) options.solver = method;
     options.preconditioner = preconditioner;
-    if (needs_symmetry(options.solver)) options.schur.form = SchurForm::diagonal;
+    if (preconditioner == schur && needs_symmetry(options.solver)) options.schur.form = SchurForm::diagonal;
     // Residuals of rows that are far apart in size say little about each other.
     if (!options.iteration.scale_rows)
       options.iteration.scale_rows =
@@ -60,7 +60,8 @@ class Planner {
       add(given_.solver, named, "it was asked for", {});
       return;
     }
-    const bool keeps_symmetry = named == none || named == jacobi || named == amg || named == ilu;
+    const bool keeps_symmetry = named == none || named == jacobi || named == amg || named == ilu ||
+                                named == chebyshev || named == neumann;
     if (is_definite_ && keeps_symmetry) add(Method::cg, named, std::string(definite_reason()), {});
     if (is_symmetric_ && (named == none || named == jacobi))
       add(Method::minres, named, "the matrix is symmetric, but may be indefinite", {});
@@ -81,42 +82,59 @@ class Planner {
     return 3.6 * std::max(a_.diameter, 3.0) * (1 + 2 * a_.row_spread) * unruly * a_.block_size;
   }
 
-  /// A whole solve by multigrid, in Jacobi iterations. Those are cheapest on a stencil, and in a CPU's cache.
+  /// A whole solve by multigrid, in Jacobi iterations. Those are cheapest on a stencil, and in a cache.
   [[nodiscard]] double multigrid_cost() const {
-    const bool is_stencil = a_.longest_row <= 9, is_small = a_.entries <= small_entries;
-    const double cost = !situation_.on_host ? (is_small ? 350 : 250)
-                        : !is_stencil       ? 200
-                        : is_small          ? 650
-                                            : 400;
+    const double cost = !is_stencil_                  ? (situation_.on_host ? 170 : 250)
+                        : a_.entries <= small_entries ? 400
+                                                      : 280;
     return is_symmetric_ ? cost : 0.6 * cost;
   }
 
   [[nodiscard]] AmgOptions fast_multigrid() const {
     if (given_.amg != AmgOptions()) return given_.amg;
-    if (!is_symmetric_ && !situation_.has_modes)
-      return {.coarsening = Coarsening::pairwise, .smoother = {.sweeps = 1}};
-    // Smoothing the aggregates costs more than it saves where rows are long, or set-up is slow as on a CPU.
-    if (a_.block_size > 1 || situation_.has_modes || (situation_.on_host && a_.entries > 8 * Count{a_.rows}))
+    if (!is_symmetric_ && !situation_.has_modes) return {.coarsening = Coarsening::pairwise};
+    // Smoothing the aggregates costs more than it saves on blocks, and on a CPU unless contrasts need it.
+    const bool has_contrasts = is_stencil_ && a_.row_spread > 0.5;
+    if (a_.block_size > 1 || situation_.has_modes || (situation_.on_host && !has_contrasts))
       return {.coarsening = Coarsening::aggregation, .smoother = {.sweeps = 1}};
     return situation_.on_host ? AmgOptions{.strength_threshold = 0.1} : AmgOptions{};
   }
 
+  /// Adds Jacobi or a polynomial, if either should cost less than multigrid.
+  void plan_without_hierarchy(Method method, double expected, double rival, const std::string& reason) {
+    // Only on a stencil is a product in single precision much cheaper than a whole iteration.
+    const double polynomial_cost =
+        is_stencil_ && a_.entries > small_entries / 5 ? 50 + 0.45 * expected : HUGE_VAL;
+    if (std::min(expected, polynomial_cost) > rival) return;
+    const Patience patience{std::max(32, static_cast<int>(expected)), 2 * static_cast<int>(rival)};
+    if (expected <= polynomial_cost) {
+      // Dividing by a constant changes nothing but the traffic.
+      const bool is_level = is_definite_ && a_.dominant_rows == a_.rows && a_.fixed_rows == 0 &&
+                            a_.largest_row <= 1.01 * a_.smallest_row;
+      add(method, is_level ? none : jacobi, reason, patience);
+      return;
+    }
+    PolynomialOptions polynomial = given_.polynomial;
+    if (polynomial == PolynomialOptions() && (expected > 200 || !is_definite_)) polynomial.sweeps = 16;
+    add(method, is_definite_ ? chebyshev : neumann,
+        fmt::format("{}; a polynomial, as {:.0f}", reason, polynomial_cost),
+        {std::max(patience.grace / polynomial.sweeps, 12), patience.allowance / polynomial.sweeps})
+        .polynomial = polynomial;
+  }
+
   void plan_for_diffusion() {
-    const Method method = is_definite_ ? Method::cg : Method::bicgstab;
-    const std::string kind(is_definite_ ? definite_reason()
-                                        : "the matrix is not symmetric, but its diagonal leads");
     const double expected = jacobi_iterations(), cost = multigrid_cost();
     const std::string estimate =
-        fmt::format("{}; Jacobi should take about {:.0f} iterations, and multigrid costs as much as {:.0f}",
-                    kind, expected, cost);
-    if (expected <= cost)
-      add(method, jacobi, estimate, {std::max(32, static_cast<int>(expected)), 2 * static_cast<int>(cost)});
+        fmt::format("{}; Jacobi should take about {:.0f} iterations, and multigrid cost as much as {:.0f}",
+                    is_definite_ ? definite_reason() : "the matrix is not symmetric, but its diagonal leads",
+                    expected, cost);
+    plan_without_hierarchy(is_definite_ ? Method::cg : Method::bicgstab, expected, cost, estimate);
 
     SolveOptions& fast =
         add(is_definite_ ? Method::cg : Method::fgmres, amg,
             steps.empty() ? estimate : "multigrid is the stronger preconditioner", {48, 200});
     fast.amg = fast_multigrid();
-    if (!is_definite_) set_restart(fast, 10);
+    if (!is_definite_) set_restart(fast, 5);
     add(is_definite_ ? Method::cg : Method::gmres, amg,
         "multigrid in full precision, with its sturdiest options",
         {64, a_.entries > small_entries ? 1000 : 300})
@@ -131,7 +149,7 @@ class Planner {
         a_.has_zero_block ? "a block of the diagonal is zero" : "the diagonal has both signs";
     // Where the first block is well conditioned, as in Darcy flow, the complement is the one that is like
     // diffusion.
-    const bool easy_primary = a_.zero_sum_rows < a_.rows / 4;
+    const bool easy_primary = a_.zero_sum_rows - a_.zero_diagonals < (a_.rows - a_.zero_diagonals) / 4;
     for (const bool strong : {easy_primary, !easy_primary}) {
       SolveOptions& options =
           add(Method::gmres, schur,
@@ -145,15 +163,17 @@ class Planner {
 
   void plan_last_resorts() {
     const bool is_large = a_.entries > 10 * small_entries;
+    const bool may_factor = given_.direct.allowed && given_.solver == Method::automatic;
     if (!needs_symmetry(given_.solver)) {
       set_restart(
           add(Method::gmres, ilut, "with a matching and pivoting, ILUT suits most matrices", {60, 300}), 60);
-      SolveOptions& accurate = add(Method::gmres, ilut, "more fill makes ILUT more accurate", {200, 2000});
-      accurate.ilut = {given_.ilut.drop_tolerance / 1000, 2 * given_.ilut.max_fill, given_.ilut.reorder};
-      set_restart(accurate, is_large ? 50 : 200);
+      SolveOptions& accurate = add(Method::gmres, ilut, "more fill makes ILUT more accurate",
+                                   may_factor && !is_large ? Patience{60, 300} : Patience{200, 2000});
+      accurate.ilut.drop_tolerance /= 1000;
+      if (accurate.ilut.max_fill <= 10) accurate.ilut.max_fill *= 2;
+      set_restart(accurate, is_large || may_factor ? 60 : 200);
     }
-    if (given_.direct.allowed && given_.solver == Method::automatic)
-      add(Method::gmres, direct, "no iterative method converged", {16, 100});
+    if (may_factor) add(Method::gmres, direct, "no iterative method converged", {16, 100});
     set_restart(add(is_symmetric_ ? Method::minres : Method::gmres, jacobi,
                     "it is slow, but needs little of a matrix", {}),
                 is_large ? 50 : 200);
@@ -162,6 +182,7 @@ class Planner {
   const Situation& situation_;
   const SolveOptions& given_;
   const Analysis& a_ = situation_.analysis;
+  const bool is_stencil_ = a_.longest_row <= 9;
   const bool is_symmetric_ = a_.symmetry != Symmetry::none;
   const bool is_definite_ = is_symmetric_ && a_.diagonal_has_one_sign();
   const bool is_diffusive_ =

@@ -9,6 +9,12 @@ namespace {
 /// About what a set-up of multigrid or ILU costs, in its own iterations.
 constexpr double set_up_cost = 20;
 
+bool is_costly(Preconditioner preconditioner) {
+  using enum Preconditioner;
+  return preconditioner == amg || preconditioner == ilu || preconditioner == ilut || preconditioner == schur ||
+         preconditioner == direct;
+}
+
 /// A preconditioner as it was when it was prepared, whatever has become of its matrix.
 template <class T>
 class Kept final : public Operator<T> {
@@ -37,7 +43,7 @@ template <class T>
 auto Runner<T>::decide(const LocalMatrix<T>& a) const -> SetUp {
   if (!driver_) return SetUp::fresh;
   if (a.version() == built_version_) return SetUp::kept;
-  if (!prepared_.faster || prepared_.diagonal || a.analysis().pattern_hash != pattern_) return SetUp::fresh;
+  if (!is_costly(options_->preconditioner) || a.analysis().pattern_hash != pattern_) return SetUp::fresh;
   // Keeping it is like renting: it is time to buy once the rent has added up to the price.
   const bool worth_trying = set_ups_ % (1 << losses_) == 0;
   if (fresh_rate_ > 0 && wasted_ < set_up_cost && worth_trying) return SetUp::kept;
@@ -60,7 +66,7 @@ void Runner<T>::set_up(const LocalMatrix<T>& a, SetUp how) {
     if (how == SetUp::refreshed) static_cast<Amg<T>&>(*m_).update(a);
     if (m_) prepared_ = m_->prepare(options_->iteration.max_iterations);
     built_version_ = a.version();
-    if (prepared_.faster && !prepared_.diagonal) pattern_ = a.analysis().pattern_hash;
+    pattern_ = a.analysis().pattern_hash;
   }
   const bool is_old = built_version_ != a.version();
   driver_.emplace(options_->solver, a.share(),

@@ -17,6 +17,11 @@ class Runner {
   SolveResult solve(const LocalMatrix<T>& a, const Array<T>& b, const Array<T>& x, bool x_is_zero,
                     SolveResult earlier);
 
+  void set_tolerance(double relative) {
+    options_->iteration.relative_tolerance = relative;
+    if (driver_) driver_->options.relative_tolerance = relative;
+  }
+
  private:
   using SetUp = SolveResult::SetUp;
 
@@ -25,7 +30,7 @@ class Runner {
   void review(SetUp how, bool failed, int iterations, double reduction);
 
   Step step_;
-  std::shared_ptr<const SolveOptions> options_;
+  std::shared_ptr<SolveOptions> options_;
   const AmgHints<T>& hints_;
   std::shared_ptr<Operator<T>> m_;
   std::optional<KrylovDriver<T>> driver_;

@@ -55,6 +55,7 @@ void check_ranges(const Options& options) {
 
 template void check_ranges(const IterationOptions&);
 template void check_ranges(const AmgOptions&);
+template void check_ranges(const PolynomialOptions&);
 template void check_ranges(const IlutOptions&);
 template void check_ranges(const DirectOptions&);
 template void check_ranges(const SolveOptions&);

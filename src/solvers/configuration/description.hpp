@@ -64,6 +64,11 @@ constexpr auto describe(const AmgOptions& /*kind*/) {
                     Option("reduced_precision", &O::reduced_precision));
 }
 
+constexpr auto describe(const PolynomialOptions& /*kind*/) {
+  using O = PolynomialOptions;
+  return std::tuple(Option("sweeps", &O::sweeps, {1, 16}), Option("reduced_precision", &O::reduced_precision));
+}
+
 constexpr auto describe(const IlutOptions& /*kind*/) {
   using O = IlutOptions;
   return std::tuple(Option("drop_tolerance", &O::drop_tolerance, {0, 1}),
@@ -86,7 +91,7 @@ constexpr auto describe(const SolveOptions& /*kind*/) {
   return std::tuple(
       Option("solver", &O::solver, {.choices = method_names, .always_written = true}),
       Option("preconditioner", &O::preconditioner, {.choices = preconditioner_names, .always_written = true}),
-      Option("iteration", &O::iteration), Option("amg", &O::amg), Option("ilut", &O::ilut),
+      Option("iteration", &O::iteration), Option("amg", &O::amg), Option("polynomial", &O::polynomial), Option("ilut", &O::ilut),
       Option("schur", &O::schur), Option("direct", &O::direct), Option("inner", &O::inner),
       Option("smoother", &O::smoother),
       // A configuration from a stranger must not decide where files are written.

@@ -28,7 +28,7 @@ Prepared<T> set_up(const LocalMatrix<T>& a, const DirectOptions& options) {
   using V = Wide<T>;
   const auto arranged = [&] {
     const HostMatrix<V> host = fetch(a);
-    return std::make_shared<Arrangement<V>>(host, match(host), true);
+    return std::make_shared<Arrangement<V>>(host, match(host, a.is_hermitian()), true);
   }();
   require_room(*arranged, options);
   const auto factors = std::make_shared<SuperLu<V>>(arranged->matrix);

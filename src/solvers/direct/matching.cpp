@@ -86,10 +86,16 @@ class Assignment {
 
 // Knight, Ruiz and Ucar, SIAM J. Matrix Anal. Appl. 35 (2014). It keeps a symmetric matrix symmetric.
 template <class V>
-Matching equilibrate(const HostMatrix<V>& a) {
+Matching equilibrate(const HostMatrix<V>& a, bool symmetric) {
   const Index n = a.rows();
   Matching result{std::vector<Index>(n), std::vector(n, 1.0), std::vector(n, 1.0)};
   std::iota(result.columns.begin(), result.columns.end(), 0);
+  // Equations come in any units, and the unknowns should not inherit those.
+  for (Index i = 0; i < n && !symmetric; ++i) {
+    double largest = 0;
+    for (const auto& entry : a.row(i)) largest = std::max(largest, std::abs(entry.value));
+    if (std::isnormal(1 / largest)) result.row_scales[i] = 1 / largest;
+  }
   for (double imbalance = HUGE_VAL; imbalance > 2;) {
     std::vector<double> in_row(n), in_column(n);
     for (Index i = 0; i < n; ++i) {
@@ -110,8 +116,8 @@ Matching equilibrate(const HostMatrix<V>& a) {
 }
 
 template <class V>
-Matching match(const HostMatrix<V>& a) {
-  Matching result = equilibrate(a);
+Matching match(const HostMatrix<V>& a, bool symmetric) {
+  Matching result = equilibrate(a, symmetric);
   HostMatrix<double> costs;
   for (Index i = 0; i < a.rows(); ++i, costs.end_row()) {
     for (const auto& [j, value] : a.row(i)) {
@@ -128,9 +134,9 @@ Matching match(const HostMatrix<V>& a) {
   return result;
 }
 
-template Matching equilibrate(const HostMatrix<double>&);
-template Matching equilibrate(const HostMatrix<std::complex<double>>&);
-template Matching match(const HostMatrix<double>&);
-template Matching match(const HostMatrix<std::complex<double>>&);
+template Matching equilibrate(const HostMatrix<double>&, bool);
+template Matching equilibrate(const HostMatrix<std::complex<double>>&, bool);
+template Matching match(const HostMatrix<double>&, bool);
+template Matching match(const HostMatrix<std::complex<double>>&, bool);
 
 }  // namespace krylith

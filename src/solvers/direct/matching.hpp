@@ -13,10 +13,10 @@ struct Matching {
 
 /// Keeps the diagonal, and brings the largest entry of each row and column near 1.
 template <class V>
-Matching equilibrate(const HostMatrix<V>& a);
+Matching equilibrate(const HostMatrix<V>& a, bool symmetric);
 
 /// Maximises the product of the matched entries. Scaled, those have magnitude 1 and no other has more.
 template <class V>
-Matching match(const HostMatrix<V>& a);
+Matching match(const HostMatrix<V>& a, bool symmetric);
 
 }  // namespace krylith

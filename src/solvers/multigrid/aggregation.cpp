@@ -3,6 +3,7 @@
 
 #include "krylith/base/storage/galerkin.hpp"
 #include "krylith/base/storage/layout_storage.hpp"
+#include "krylith/kernels/multigrid/greedy.hpp"
 #include "krylith/solvers/multigrid/coarsener.hpp"
 
 namespace krylith {
@@ -30,23 +31,53 @@ Blocks<T> identities_on(const Pattern& pattern, int size) {
   return blocks;
 }
 
+Count stretch_length(const Pattern& pattern) {
+  return std::max({2 * pattern.lower_bandwidth, 2 * pattern.upper_bandwidth, Count{4096}});
+}
+
+/// A wide band leaves too few stretches for the threads.
+bool suits_sweep(const Pattern& pattern) {
+  return pattern.backend()->is_host() &&
+         (pattern.rows <= 1 << 17 || pattern.rows >= 4 * stretch_length(pattern));
+}
+
+template <class Kernel>
+void sweep(const Pattern& pattern, Kernel kernel) {
+  for (const int parity : {0, 1}) {
+    kernel.stretches = {pattern.rows, stretch_length(pattern), parity};
+    pattern.backend()->run(kernel.stretches.count(), kernel);
+  }
+}
+
 /// Roots three couplings apart take their neighbours, and then the nodes that are left join those.
-Numbering grow_aggregates(const Graph& graph) {
+Numbering grow_aggregates(const Graph& graph, bool is_uniform) {
   const BackendPtr& backend = graph.pattern.backend();
-  Numbering aggregates = independent_set(graph, 2);
   const Array<Index> first_ring(graph.pattern.rows, backend);
-  backend->run(first_ring.size(), JoinNeighbours{graph.view(), aggregates.numbers, first_ring});
+  Numbering aggregates;
+
+  if (is_uniform && suits_sweep(graph.pattern)) {
+    const Array<Index> flags = zeros<Index>(first_ring.size(), backend);
+    fill(first_ring, -1);
+    sweep(graph.pattern, GatherNeighbourhoods{{}, graph.view(), graph.connected, first_ring, flags});
+    aggregates = number_flagged(flags);
+    backend->run(first_ring.size(), Rename{aggregates.numbers, first_ring});
+  } else {
+    aggregates = independent_set(graph, 2);
+    backend->run(first_ring.size(), JoinNeighbours{graph.view(), aggregates.numbers, first_ring});
+  }
   backend->run(first_ring.size(), JoinNeighbours{graph.view(), first_ring, aggregates.numbers});
   return aggregates;
 }
 
-Numbering match_pairs(const Blocks<float>& weights, const Array<Index>& connected) {
+Numbering match_pairs(const Blocks<float>& weights, const Array<Index>& connected, bool is_uniform) {
   const BackendPtr& backend = weights.backend();
   const Index n = weights.rows;
   const CsrLayout<float> layout = weights.to_csr().layout();
   const Array<Index> partners(n, backend), proposals(n, backend), leaders(n, backend);
   fill(partners, -1);
-  for (int round = 0; round < 3; ++round) {
+  const bool sweeps = is_uniform && suits_sweep(weights);
+  if (sweeps) sweep(weights, PairGreedily{{}, layout, partners});
+  for (int round = 0; round < 3 && !sweeps; ++round) {
     backend->run(n, ProposePairs{layout, partners, proposals});
     backend->run(n, AcceptPairs{proposals, partners});
   }
@@ -56,13 +87,13 @@ Numbering match_pairs(const Blocks<float>& weights, const Array<Index>& connecte
   return {leaders, pairs.count};
 }
 
-Numbering match_pairs_of_pairs(const Graph& graph) {
+Numbering match_pairs_of_pairs(const Graph& graph, bool is_uniform) {
   const Blocks<float> weights(graph.pattern, 1, 1);
   weights.backend()->run(weights.entries(), StrengthAsWeights{graph.strength, weights.values});
-  const Numbering pairs = match_pairs(weights, graph.connected);
+  const Numbering pairs = match_pairs(weights, graph.connected, is_uniform);
   const Blocks<float> p = identities_on<float>(pattern_of(pairs), 1);
   const GalerkinPatterns galerkin(p, weights, p);
-  const Numbering second = match_pairs(galerkin.product(galerkin.restriction(p), weights, p), {});
+  const Numbering second = match_pairs(galerkin.product(galerkin.restriction(p), weights, p), {}, is_uniform);
   weights.backend()->run(weights.rows, Rename{second.numbers, pairs.numbers});
   return {pairs.numbers, second.count};
 }
@@ -75,9 +106,12 @@ class Aggregation final : public Coarsener<T> {
 
   Count select(const Level<T>& level) override {
     const int size = level.a.height;
+    // Across a contrast, strength is one-sided, and a sweep would let a soft node tie stiff regions together.
+    if (!is_uniform_) is_uniform_ = level.contrast < 1e4;
     graph_ = strong_couplings(level, *options_.strength_threshold, size == 1 && modes_.empty());
-    aggregates_ = options_.coarsening == Coarsening::pairwise ? match_pairs_of_pairs(*graph_)
-                                                              : grow_aggregates(*graph_);
+    aggregates_ = options_.coarsening == Coarsening::pairwise
+                      ? match_pairs_of_pairs(*graph_, *is_uniform_)
+                      : grow_aggregates(*graph_, *is_uniform_ && hermitian_);
     return Count{aggregates_.count} * (modes_.empty() ? size : mode_count_);
   }
 
@@ -139,6 +173,7 @@ class Aggregation final : public Coarsener<T> {
   bool hermitian_;
   Array<T> modes_;
   int mode_count_;
+  std::optional<bool> is_uniform_;  ///< Judging by the finest level
   std::optional<Graph> graph_;
   Numbering aggregates_{};
 };

@@ -65,12 +65,12 @@ class CycleIn final : public CycleLevels<T> {
       : smoother_(options.smoother),
         make_smoother_(std::move(smoother)),
         cycle_(options.cycle),
-        hermitian_(hermitian) {}
+        hermitian_(hermitian), has_one_level_(options.max_levels == 1) {}
 
   double add_level(const Level<T>& level, std::optional<double> known_radius) override {
     const CheckedCsr<P> scaled = rescaled<P, T>({level.left}, level.a, {level.right});
     Stage& stage = add_stage(level);
-    stage.a = layout_for_cycle(scaled);
+    stage.a = has_one_level_ ? make_fast_layout(scaled) : layout_for_cycle(scaled);
     const double radius = known_radius ? *known_radius : spectral_radius(level, *stage.a, hermitian_);
     stage.smoother = make_smoother(scaled, stage.a, radius);
     return radius;
@@ -157,7 +157,7 @@ class CycleIn final : public CycleLevels<T> {
       }
     }
     return smoother_.kind == Smoother::gauss_seidel ? make_gauss_seidel(scaled, smoother_.sweeps)
-                                                    : make_polynomial(a, smoother_, radius);
+                                                    : make_polynomial(a, smoother_, radius, has_one_level_);
   }
 
   /// One visit to a level. The answer is in its vector `work` or `spare`.
@@ -210,7 +210,7 @@ class CycleIn final : public CycleLevels<T> {
   SmootherOptions smoother_;
   typename AmgHints<T>::SmootherFactory make_smoother_;
   Cycle cycle_;
-  bool hermitian_;
+  bool hermitian_, has_one_level_;
   BackendPtr backend_;
   Array<T> left_, right_;
   int typical_exponent_ = 0;

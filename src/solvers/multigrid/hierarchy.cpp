@@ -23,7 +23,7 @@ class Hierarchy<T>::Setup {
     // Beyond this, single precision loses the row sums of the stiff regions, and with them their smooth
     // modes.
     options_.reduced_precision = owner.options_.reduced_precision && level.contrast < 1e8;
-    divides_rows_ = !hermitian && level.has_scaled_rows(a);
+    divides_rows_ = !hermitian && (!analysis.diagonal_has_one_sign() || level.has_scaled_rows(a));
     if (saving) {
       const Pattern scalars = reused ? reused->scalars : a.owned();
       saved = {scalars, node_size() == 1 ? scalars : Pattern(level.a)};

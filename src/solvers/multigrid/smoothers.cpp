@@ -116,10 +116,10 @@ class Correction final : public Relaxation<P> {
 }  // namespace
 
 template <class P>
-RelaxationPtr<P> make_polynomial(StoragePtr<P> a, const SmootherOptions& options, double radius) {
+RelaxationPtr<P> make_polynomial(StoragePtr<P> a, const SmootherOptions& options, double radius, bool alone) {
   // Chebyshev's polynomial is smallest on the part of the spectrum that the coarse level does not cover.
   const int degree = options.sweeps;
-  const double lowest = radius / (2 + 2 * degree * degree);
+  const double lowest = radius / (2 + (alone ? 4 : 2) * degree * degree);
   std::vector<Real<P>> weights;
   for (int k = 0; k < degree; ++k) {
     // Roots from the two ends in turn, so that no partial product grows large.
@@ -127,7 +127,7 @@ RelaxationPtr<P> make_polynomial(StoragePtr<P> a, const SmootherOptions& options
     const double chebyshev =
         2 / (radius + lowest + (radius - lowest) * std::cos(std::numbers::pi * (root + 0.5) / degree));
     weights.push_back(options.kind == Smoother::chebyshev ? chebyshev
-                      : options.kind == Smoother::jacobi  ? 1.5 / radius
+                      : options.kind == Smoother::jacobi  ? (alone ? 1.9 : 1.5) / radius
                                                           : 1);
   }
   return std::make_unique<Polynomial<P>>(std::move(a), std::move(weights));
@@ -144,7 +144,7 @@ RelaxationPtr<P> make_correction(StoragePtr<P> a, std::shared_ptr<const Operator
 }
 
 #define INSTANTIATE(P)                                                                      \
-  template RelaxationPtr<P> make_polynomial(StoragePtr<P>, const SmootherOptions&, double); \
+  template RelaxationPtr<P> make_polynomial(StoragePtr<P>, const SmootherOptions&, double, bool); \
   template RelaxationPtr<P> make_gauss_seidel(const CheckedCsr<P>&, int);                   \
   template RelaxationPtr<P> make_correction(StoragePtr<P>, std::shared_ptr<const Operator<P>>, int);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)

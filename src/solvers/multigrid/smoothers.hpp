@@ -31,9 +31,10 @@ class Relaxation {
 template <class P>
 using RelaxationPtr = std::unique_ptr<const Relaxation<P>>;
 
-/// Jacobi or Chebyshev, for a matrix of this spectral radius.
+/// Jacobi or Chebyshev, for a matrix of this spectral radius. Left `alone`, with no coarse level, it reaches
+/// further down the spectrum.
 template <class P>
-RelaxationPtr<P> make_polynomial(StoragePtr<P> a, const SmootherOptions& options, double radius);
+RelaxationPtr<P> make_polynomial(StoragePtr<P> a, const SmootherOptions& options, double radius, bool alone);
 template <class P>
 RelaxationPtr<P> make_gauss_seidel(const CheckedCsr<P>& a, int sweeps);
 /// x += M (b - A x)

@@ -16,7 +16,8 @@ template <class T>
 Arrangement<Wide<T>> arrange(const LocalMatrix<T>& a, const IlutOptions* options) {
   const HostMatrix<Wide<T>> host = fetch(a);
   const bool permutes = options != nullptr || a.analysis().zero_diagonals > 0;
-  return {host, permutes ? match(host) : equilibrate(host), options != nullptr && options->reorder};
+  return {host, permutes ? match(host, a.is_hermitian()) : equilibrate(host, a.is_hermitian()),
+          options != nullptr && options->reorder};
 }
 
 template <class T>

@@ -24,8 +24,9 @@ class Elimination {
 
  private:
   using Entry = typename HostMatrix<V>::Entry;
-  /// A smaller pivot gives way to the row's largest entry.
-  static constexpr double pivot_share = 0.05, least_pivot = 1e-10;
+  /// A smaller pivot gives way to the row's largest entry. That is rare, since each exchange adds fill.
+  static constexpr double pivot_share = 0.002, least_pivot = 1e-10;
+  static constexpr double burst = 10;  ///< The most that a row may take of the spare fill, in even shares
 
   /// Leaves row i's multipliers in `left_`, and the rest of it in `right_`.
   void eliminate(Index i) {
@@ -74,7 +75,12 @@ class Elimination {
       const double least = tolerance_ * std::min(std::abs(pivot), 1.0);
       std::erase_if(right_, [&](const Entry& entry) { return std::norm(entry.value) <= least * least; });
       // What earlier rows did not need goes to the later ones, which are the denser.
-      const Count own = std::ssize(a_.row(i)) - 1, room = own + static_cast<Count>(spare_ / (a_.rows() - i));
+      const Count own = std::ssize(a_.row(i)) - 1;
+      const Count room = own + static_cast<Count>(spare_ * std::min(burst / (a_.rows() - i), 1.0));
+      // Work on entries that find no room is wasted, and unstable factors would have no end of them.
+      const bool overflows = std::ssize(left_) + std::ssize(right_) > 2 * room;
+      tolerance_ =
+          overflows ? std::clamp(2 * tolerance_, 1e-10, 1e100) : std::max(tolerance_ / 2, least_tolerance_);
       keep_largest(left_, std::max(room / 2, room - std::ssize(right_)));
       keep_largest(right_, room - std::ssize(left_));
       spare_ -= std::ssize(left_) + std::ssize(right_) - own;
@@ -94,7 +100,7 @@ class Elimination {
 
   const HostMatrix<V>& a_;
   bool fills_;
-  double tolerance_, spare_ = 0;
+  double tolerance_, least_tolerance_ = tolerance_, spare_ = 0;
   std::vector<Index> place_of_ = std::vector<Index>(a_.rows());
   std::vector<Index> holder_ = std::vector<Index>(a_.rows(), -1);  ///< The row whose value `row_` holds
   std::vector<V> row_ = std::vector<V>(a_.rows());

@@ -6,6 +6,12 @@
 
 namespace krylith {
 
+struct PolynomialOptions {
+  int sweeps = 8;  ///< Up to 16. The polynomial's degree is twice this, less one.
+  bool reduced_precision = true;
+  bool operator==(const PolynomialOptions&) const = default;
+};
+
 struct IlutOptions {
   double drop_tolerance = 1e-3;  ///< For entries of the factors, once the matrix is scaled to a unit diagonal
   double max_fill = 5;           ///< The factors' entries over the matrix's
