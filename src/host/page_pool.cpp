@@ -16,6 +16,8 @@ std::size_t padded(std::size_t bytes) {
   return ((bytes + unit - 1) / unit | 1) * unit;
 }
 
+std::uintptr_t page_of(const char* address) { return reinterpret_cast<std::uintptr_t>(address) / huge_page; }
+
 char* map_pages(std::size_t bytes) {
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) return nullptr;
@@ -33,7 +35,24 @@ char* PagePool::Region::take(std::size_t size) {
   }
   if (static_cast<std::size_t>(begin + bytes - gap) < size) return nullptr;
   taken.emplace(gap, gap + size);
+  for (std::uintptr_t page = page_of(gap); page <= page_of(gap + size - 1); ++page) touched.insert(page);
+  trim();
   return gap;
+}
+
+void PagePool::Region::trim() {
+  std::size_t live = 0;
+  for (const auto& [first, end] : taken) live += end - first;
+  most_pages = std::max(most_pages, live / huge_page + 2);
+  for (auto page = touched.end(); touched.size() > most_pages && page != touched.begin();) {
+    const auto offset =
+        static_cast<std::ptrdiff_t>(*--page * huge_page - reinterpret_cast<std::uintptr_t>(begin));
+    if (offset < 0 || offset + huge_page > bytes) continue;
+    const auto next = taken.lower_bound(begin + offset + huge_page);
+    if (next != taken.begin() && std::prev(next)->second > begin + offset) continue;
+    madvise(begin + offset, huge_page, MADV_DONTNEED);
+    page = touched.erase(page);
+  }
 }
 
 void* PagePool::allocate(std::size_t bytes) {

@@ -134,7 +134,7 @@ class Planner {
         add(is_definite_ ? Method::cg : Method::fgmres, amg,
             steps.empty() ? estimate : "multigrid is the stronger preconditioner", {48, 200});
     fast.amg = fast_multigrid();
-    if (!is_definite_) set_restart(fast, 5);
+    if (!is_definite_) set_restart(fast, 3);
     add(is_definite_ ? Method::cg : Method::gmres, amg,
         "multigrid in full precision, with its sturdiest options",
         {64, a_.entries > small_entries ? 1000 : 300})
