@@ -48,7 +48,7 @@ Advice advise(const SolveResult& result, const SolveOptions& options) {
               "a larger --rtol"};
     case Status::not_finite: return {"an infinity or NaN arose", "scaling the system, or " + stronger};
     case Status::no_solution:
-      return {"the matrix is singular, and b is not in its range",
+      return {"the matrix is singular to working precision, and b is not in its range",
               "checking b and the boundary conditions; krylith info counts empty and zero-sum rows"};
     case Status::cancelled: return {"interrupted", "-o to keep x, and --guess to go on from it"};
   }

@@ -73,11 +73,13 @@ struct Eliminator {
   using Scalar = T;
   static constexpr bool padded_with_zeros = false;
   Submatrix<T> coupling;
+  Count
+      longest_row;  ///< A longer one is left out. It would make the complement dense, and adds only rank one.
 
   KRYLITH_INLINE void for_each(Count i, auto visit) const {
     const Index place = coupling.places[i];
-    if (place < coupling.first) return coupling.for_each(place, visit);
-    visit(place - coupling.first, Native<T>(Real<T>{1}));
+    if (place >= coupling.first) return visit(place - coupling.first, Native<T>(Real<T>{1}));
+    if (coupling.a.offsets[i + 1] - coupling.a.offsets[i] <= longest_row) coupling.for_each(place, visit);
   }
 };
 

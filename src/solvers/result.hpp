@@ -20,7 +20,7 @@ enum class Status {
   rounding_limit,   ///< x is as good as this precision allows, but the tolerance asks for more
   not_finite,       ///< An infinity or NaN arose; x is the last finite iterate that was checked
   cancelled,        ///< The monitor returned false
-  no_solution,      ///< The matrix is singular, and b is not in its range
+  no_solution,      ///< The matrix is singular to working precision, and b is not in its range
 };
 
 /// Whether the method or its preconditioner is to blame, so that another may do better.
@@ -57,8 +57,7 @@ struct [[nodiscard]] SolveResult {
   double solve_seconds = 0;
   // The rest comes from solve() and Solver only.
   std::vector<Attempt> attempts;
-  std::shared_ptr<const SolveOptions>
-      chosen;  ///< The options that repeat the last attempt
+  std::shared_ptr<const SolveOptions> chosen;  ///< The options that repeat the last attempt
   enum class SetUp { fresh, kept, refreshed } set_up = SetUp::fresh;  ///< What became of the earlier solve's
   std::string saved_to;    ///< The folder that SolveOptions::save_failures filled for this solve
   std::string save_error;  ///< Or why it could not

@@ -123,6 +123,18 @@ TEST_CASE("A nearly singular system is not said to have no solution", "[automati
   CHECK(result.status == Status::rounding_limit);
 }
 
+TEST_CASE("A consistent system that is too ill-conditioned for its tolerance still has a solution",
+          "[automatic]") {
+  const Triplets a = diffusion({500, 1}, Boundary::neumann);
+  Numbers b(a.rows, 1);
+  std::fill_n(b.begin(), a.rows / 2, -1);
+  LocalVector<float> x;
+  const SolveResult result = solve(matrix_of<float>(a), vector_of<float>(b), x);
+  INFO(result);
+  CHECK(result.status != Status::no_solution);
+  for (const Attempt& attempt : result.attempts) CHECK(result.relative_residual <= attempt.relative_residual);
+}
+
 TEST_CASE("What the options name is kept in every attempt, and the limit is for them all", "[automatic]") {
   const Triplets a = laplacian({20, 19}, 1.7);
   const Numbers b = Random().numbers(a.rows);

@@ -104,6 +104,18 @@ SCALAR_TEST_CASE("With a diagonal first block, the Schur preconditioner ends in 
   CHECK(system.check(Minres(system.a, Schur<TestType>(system.a, SchurForm::diagonal, exact, exact))) == 3);
 }
 
+TEST_CASE("An unknown that is in every constraint does not make the Schur complement dense", "[automatic]") {
+  Triplets a = constrained(chain(4000));
+  for (Index k = 5; k < a.rows; k += 3) a.entries.insert(a.entries.end(), {{k, 0, 0.01}, {0, k, 0.01}});
+  const auto matrix = matrix_of<double>(a);
+  Count entries = 0;
+  const auto count = [&](const auto& block) {
+    return entries = block.nonzeros(), std::make_shared<Jacobi<double>>(block);
+  };
+  Schur<double>(matrix, SchurForm::triangular, nullptr, count).prepare(1);
+  CHECK(entries == 2000);
+}
+
 SCALAR_TEST_CASE("A polynomial does the work of many Jacobi iterations", "[automatic]") {
   const System<TestType> symmetric(diffusion({30, 29})), flow(convection({30, 29}, 1));
   CHECK(6 * symmetric.check(Cg(symmetric.a, Chebyshev(symmetric.a))) < symmetric.check(Cg(symmetric.a)));

@@ -72,6 +72,15 @@ TEST_CASE("A solver starts from the method that worked, and follows edits of its
   CHECK(check_step(solver, scaled(indefinite, 1.5)).set_up == SetUp::kept);
 }
 
+TEST_CASE("An old set-up is not tried if its failure would use up the iterations", "[automatic]") {
+  SolveOptions options = multigrid;
+  options.iteration.max_iterations = 40;
+  Solver solver(matrix_of<double>(medium(1)), options);
+  CHECK(check_step(solver, medium(1)).converged());
+  solver.update(matrix_of<double>(medium(2, 2)));
+  CHECK(check_step(solver, medium(2, 2)).attempts.size() == 1);
+}
+
 TEST_CASE("After an update, the arrays that the old matrix viewed may go", "[automatic]") {
   std::optional<Solver<double>> solver;
   for (const int phase : {0, 0, 2, 4, 4}) {

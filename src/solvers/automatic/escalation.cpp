@@ -10,8 +10,8 @@ namespace {
 /// Whether the methods that suit one suit the other.
 bool are_alike(const Analysis& a, const Analysis& b) {
   const auto kind = [](const Analysis& m) {
-    return std::tuple(m.rows, m.symmetry == Symmetry::none, m.zero_diagonals > 0, m.positive_diagonals > 0,
-                      m.negative_diagonals > 0, m.strongly_dominant_rows == m.rows);
+    return std::tuple(m.pattern_hash, m.rows, m.symmetry == Symmetry::none, m.zero_diagonals > 0,
+                      m.positive_diagonals > 0, m.negative_diagonals > 0, m.strongly_dominant_rows == m.rows);
   };
   return kind(a) == kind(b);
 }
@@ -38,9 +38,11 @@ void Escalation<T>::plan() {
   if (version_ == a_->version()) return;
   static_cast<void>(a_->survey());  // It refuses an entry that is not finite.
   const Situation situation = situation_of(*a_, hints_);
-  if (backend_ != a_->backend() || !are_alike(situation.analysis, analysis_)) {
+  // A step that never gives up is no place to start on new values.
+  if (backend_ != a_->backend() || !are_alike(situation.analysis, analysis_) ||
+      (step_ > 0 && steps_[step_].patience.allowance == 0)) {
     runner_.reset();
-    steps_ = make_plan(situation, options_), step_ = 0;
+    steps_ = make_plan(situation, options_), step_ = 0, accepts_rounding_ = false;
   }
   version_ = a_->version(), backend_ = a_->backend(), analysis_ = situation.analysis;
 }
@@ -55,35 +57,57 @@ bool Escalation<T>::may_be_singular(const Step& step) const {
 }
 
 template <class T>
+bool Escalation<T>::has_no_solution(const Array<T>& b, const Step& step) const {
+  return (analysis_.empty_rows > 0 && empty_rows_contradict(*a_, b, options_.iteration)) ||
+         (may_be_singular(step) && null_vector_contradicts(*a_, b, step, hints_));
+}
+
+// Factors can make each row's residual as small as its own rounding, where other methods manage that only
+// overall.
+template <class T>
+bool Escalation<T>::may_beat_rounding() const {
+  return !accepts_rounding_ && analysis_.entries <= small_entries &&
+         relative_tolerance<T>(options_.iteration) > 16 * kernels::epsilon<T>;
+}
+
+template <class T>
 SolveResult Escalation<T>::climb(const Array<T>& b, const Array<T>& x, bool x_is_zero) {
   SolveResult result;
   bool is_indefinite = false;
+  std::optional<double> backward_error;  // Set once rounding has stopped an attempt
   for (std::size_t tried = 0; tried < steps_.size(); ++tried, step_ = (step_ + 1) % steps_.size()) {
     const Step& step = steps_[step_];
-    if (is_indefinite && step.options.solver == Method::cg) continue;
+    const auto [method, preconditioner] = std::pair(step.options.solver, step.options.preconditioner);
+    if (is_indefinite && method == Method::cg) continue;
+    if (backward_error && preconditioner != Preconditioner::ilut && preconditioner != Preconditioner::direct)
+      continue;
     if (!runner_) runner_.emplace(step, hints_);
     try {
       result = runner_->solve(*a_, b, x, x_is_zero && tried == 0, result);
     } catch (const OutOfMemory& error) {
       runner_.reset();
       if (tried == 0) throw;
-      result.attempts.push_back(
-          {std::string(preconditioner_names[static_cast<int>(step.options.preconditioner)]), step.reason,
-           error.what(), 0, result.relative_residual});
+      result.attempts.push_back({std::string(preconditioner_names[static_cast<int>(preconditioner)]),
+                                 step.reason, error.what(), 0, result.relative_residual});
       continue;
     }
-    if (!has_failed(result.status) || steps_.size() == 1) break;
+    if (result.status == Status::rounding_limit && may_beat_rounding()) {
+      backward_error = result.backward_error;
+    } else if (!has_failed(result.status) || steps_.size() == 1) {
+      break;
+    }
     runner_.reset();
-    if ((analysis_.empty_rows > 0 && empty_rows_contradict(*a_, b, options_.iteration)) ||
-        (may_be_singular(step) && null_vector_contradicts(*a_, b, step, hints_))) {
+    if (!backward_error && has_no_solution(b, step)) {
       result.status = Status::no_solution, result.attempts.back().outcome = to_string(result.status);
       break;
     }
     // With no hierarchy, only the matrix can be to blame. A dominant one is at worst singular.
-    is_indefinite |= result.status == Status::breakdown && step.options.solver == Method::cg &&
-                     step.options.preconditioner != Preconditioner::amg &&
-                     analysis_.dominant_rows < analysis_.rows;
+    is_indefinite |= result.status == Status::breakdown && method == Method::cg &&
+                     preconditioner != Preconditioner::amg && analysis_.dominant_rows < analysis_.rows;
   }
+  if (backward_error && has_failed(result.status)) result.status = Status::rounding_limit;
+  accepts_rounding_ |= result.status == Status::rounding_limit;
+  if (backward_error) result.backward_error = result.status == Status::rounding_limit ? *backward_error : 0;
   if (!result.converged() && step_ != 0) runner_.reset(), step_ = 0;
   return result;
 }

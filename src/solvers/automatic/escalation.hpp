@@ -20,6 +20,8 @@ class Escalation {
   void plan();
   SolveResult climb(const Array<T>& b, const Array<T>& x, bool x_is_zero);
   [[nodiscard]] bool may_be_singular(const Step& step) const;
+  [[nodiscard]] bool has_no_solution(const Array<T>& b, const Step& step) const;
+  [[nodiscard]] bool may_beat_rounding() const;
 
   std::shared_ptr<const LocalMatrix<T>> a_;
   SolveOptions options_;
@@ -32,6 +34,7 @@ class Escalation {
   Analysis analysis_;
   std::vector<Step> steps_;
   std::size_t step_ = 0;
+  bool accepts_rounding_ = false;  ///< Stronger steps have been tried against it in vain
   std::optional<Runner<T>> runner_;
 };
 

@@ -42,9 +42,13 @@ std::shared_ptr<Operator<T>> make_preconditioner(const LocalMatrix<T>& a, const 
     case Preconditioner::ilu: return std::make_shared<Ilu<T>>(a);
     case Preconditioner::ilut: return std::make_shared<Ilut<T>>(a, options.ilut);
     case Preconditioner::direct: return std::make_shared<Direct<T>>(a, options.direct);
-    case Preconditioner::schur:
-      return std::make_shared<Schur<T>>(a, options.schur.form, factory_for<T>(options.schur.primary),
-                                        factory_for<T>(options.schur.complement));
+    case Preconditioner::schur: {
+      const Nested multigrid = SolveOptions{.preconditioner = Preconditioner::amg, .amg = options.amg};
+      return std::make_shared<Schur<T>>(
+          a, options.schur.form,
+          factory_for<T>(options.schur.primary.get() ? options.schur.primary : multigrid),
+          factory_for<T>(options.schur.complement));
+    }
     case Preconditioner::inner:
       if (options.inner.get() == nullptr) fail("the preconditioner 'inner' needs the options 'inner'");
       return make_inverse(a, *options.inner.get(), hints);

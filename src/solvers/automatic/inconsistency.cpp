@@ -16,6 +16,28 @@ bool exceeds_tolerance(double residual, const Array<T>& b, const IterationOption
   return residual > std::max(relative * norm(b), options.absolute_tolerance);
 }
 
+/// A d = A y has a solution whatever y is, and y - d is then a null vector: zero, if there is no other.
+template <class T>
+bool turn_into_null_vector(const LocalMatrix<T>& a, Runner<T>& runner, LocalVector<T>& y) {
+  LocalVector<T> product, d(a.rows(), T{}, a.backend());
+  for (int round = 0; round < 8; ++round) {
+    const auto inverse = static_cast<Real<T>>(1 / y.norm());
+    if (!std::isnormal(inverse)) return false;
+    y.scale(inverse);
+    const auto squares = reduce(a.backend(), a.rows(),
+                                MeasureCancellation<T>{a.checked_csr().layout(), a.survey()->weights, y});
+    const double excess = guarded_ratio(std::sqrt(squares[0]), epsilon<T> * std::sqrt(squares[1]));
+    if (excess <= 4) return true;
+    // The rounding error of the product is not in the range, so the solve must stop short of it.
+    runner.set_tolerance(std::max(1.5 / excess, 1e-5));
+    a.apply(y, product), d.fill(T{});
+    if (!std::isfinite(product.norm())) return false;
+    if (runner.solve(a, product.array(), d.array(), true, {}).relative_residual > 0.5) return false;
+    y.add_scaled(T{-1}, d);
+  }
+  return false;
+}
+
 }  // namespace
 
 template <class T>
@@ -25,7 +47,6 @@ bool empty_rows_contradict(const LocalMatrix<T>& a, const Array<T>& b, const Ite
   return exceeds_tolerance(norm(y), b, options);
 }
 
-// A^H d = A^H y has a solution whatever y is, and y - d is then a null vector: zero, if there is no other.
 template <class T>
 bool null_vector_contradicts(const LocalMatrix<T>& a, const Array<T>& b, Step step,
                              const AmgHints<T>& hints) try {
@@ -34,24 +55,16 @@ bool null_vector_contradicts(const LocalMatrix<T>& a, const Array<T>& b, Step st
       .max_iterations = wanted.max_iterations, .restart = wanted.restart, .scale_rows = wanted.scale_rows};
   const LocalMatrix<T> adjoint = transpose(a, Transpose::conjugate);
   Runner<T> runner(step, hints);
-  LocalVector<T> y(b.clone(b.backend())), product, d(a.rows(), T{}, b.backend());
-  for (int round = 0; round < 8; ++round) {
-    const double size = y.norm();
-    if (!std::isnormal(static_cast<Real<T>>(1 / size))) return false;
-    y.scale(1 / size);
-    const auto squares =
-        reduce(b.backend(), a.rows(),
-               MeasureCancellation<T>{adjoint.checked_csr().layout(), adjoint.survey()->weights, y});
-    const double excess = guarded_ratio(std::sqrt(squares[0]), epsilon<T> * std::sqrt(squares[1]));
-    if (excess <= 8) return exceeds_tolerance(std::abs(y.dot(LocalVector<T>(b))), b, wanted);
-    // The rounding error of the product is not in the range, so the solve must stop short of it.
-    runner.set_tolerance(std::max(2 / excess, 1e-5));
-    adjoint.apply(y, product), d.fill(T{});
-    if (!std::isfinite(product.norm())) return false;
-    if (runner.solve(adjoint, product.array(), d.array(), true, {}).relative_residual > 0.5) return false;
-    y.add_scaled(T{-1}, d);
-  }
-  return false;
+  const LocalVector<T> right_side(b);
+  LocalVector<T> y = right_side.clone();
+  if (!turn_into_null_vector(adjoint, runner, y)) return false;
+  const T overlap = y.dot(right_side);
+  if (!exceeds_tolerance(std::abs(overlap), b, wanted)) return false;
+  // In an ill-conditioned system, the error of y alone can overlap b that much. It does not come out the same
+  // twice.
+  y.add_scaled(static_cast<Real<T>>(-0.01 / norm(b)), right_side);
+  return turn_into_null_vector(adjoint, runner, y) &&
+         std::abs(y.dot(right_side) - overlap) < 0.05 * std::abs(overlap);
 } catch (const OutOfMemory&) {
   return false;
 }

@@ -31,10 +31,7 @@ class Planner {
   std::vector<Step> steps;
 
  private:
-  /// Up to here, factoring on the host takes less time than a user would notice.
-  static constexpr Count small_entries = 500'000;
-
-  /// The named solver replaces the step's own. The step is left out if it is there already.
+  /// The named solver replaces the step's own.
   SolveOptions& add(Method method, Preconditioner preconditioner, std::string reason, Patience patience) {
     SolveOptions options = given_;
     if (options.solver == Method::automatic) options.solver = method;
@@ -134,7 +131,8 @@ class Planner {
         add(is_definite_ ? Method::cg : Method::fgmres, amg,
             steps.empty() ? estimate : "multigrid is the stronger preconditioner", {48, 200});
     fast.amg = fast_multigrid();
-    if (!is_definite_) set_restart(fast, 3);
+    // A K-cycle leaves GMRES little to remember. On a GPU, each restart is a wait.
+    if (!is_definite_) set_restart(fast, situation_.on_host ? 2 : 6);
     add(is_definite_ ? Method::cg : Method::gmres, amg,
         "multigrid in full precision, with its sturdiest options",
         {64, a_.entries > small_entries ? 1000 : 300})
@@ -156,6 +154,12 @@ class Planner {
               kind + (strong ? "; the Schur complement gets multigrid"
                              : "; the Schur complement gets Jacobi, as suits Stokes flow"),
               {60, 300});
+      if (!strong) set_restart(options, 18);
+      // Each outer iteration costs so much that a fuller prolongator pays.
+      if (!options.schur.primary.get())
+        options.schur.primary =
+            SolveOptions{.preconditioner = amg,
+                         .amg = given_.amg != AmgOptions() ? given_.amg : AmgOptions{.max_interpolation = 6}};
       if (!options.schur.complement.get())
         options.schur.complement = SolveOptions{.preconditioner = strong ? amg : jacobi};
     }

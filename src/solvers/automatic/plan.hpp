@@ -9,6 +9,9 @@
 
 namespace krylith {
 
+/// Up to here, a matrix stays in a CPU's cache, and factoring it takes less time than a user would notice.
+inline constexpr Count small_entries = 500'000;
+
 struct Step {
   SolveOptions options;  ///< With the solver and the preconditioner named
   std::string reason;

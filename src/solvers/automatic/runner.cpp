@@ -11,8 +11,8 @@ constexpr double set_up_cost = 20;
 
 bool is_costly(Preconditioner preconditioner) {
   using enum Preconditioner;
-  return preconditioner == amg || preconditioner == ilu || preconditioner == ilut || preconditioner == schur ||
-         preconditioner == direct;
+  return preconditioner == amg || preconditioner == ilu || preconditioner == ilut ||
+         preconditioner == schur || preconditioner == direct;
 }
 
 /// A preconditioner as it was when it was prepared, whatever has become of its matrix.
@@ -40,13 +40,21 @@ class Kept final : public Operator<T> {
 }  // namespace
 
 template <class T>
+int Runner<T>::usual_iterations() const {
+  const double needed = -std::log(std::clamp(relative_tolerance<T>(options_->iteration), 1e-16, 1.0));
+  return static_cast<int>(std::min(needed / fresh_rate_, 1e6)) + 4;
+}
+
+template <class T>
 auto Runner<T>::decide(const LocalMatrix<T>& a) const -> SetUp {
   if (!driver_) return SetUp::fresh;
   if (a.version() == built_version_) return SetUp::kept;
   if (!is_costly(options_->preconditioner) || a.analysis().pattern_hash != pattern_) return SetUp::fresh;
   // Keeping it is like renting: it is time to buy once the rent has added up to the price.
   const bool worth_trying = set_ups_ % (1 << losses_) == 0;
-  if (fresh_rate_ > 0 && wasted_ < set_up_cost && worth_trying) return SetUp::kept;
+  const bool can_afford_failure =
+      fresh_rate_ > 0 && 4 * usual_iterations() <= options_->iteration.max_iterations;
+  if (can_afford_failure && wasted_ < set_up_cost && worth_trying) return SetUp::kept;
   return options_->preconditioner == Preconditioner::amg && !refresh_is_poor_ ? SetUp::refreshed
                                                                               : SetUp::fresh;
 }
@@ -72,12 +80,7 @@ void Runner<T>::set_up(const LocalMatrix<T>& a, SetUp how) {
   driver_.emplace(options_->solver, a.share(),
                   is_old ? std::make_shared<Kept<T>>(a, m_->name(), prepared_) : m_, options_->iteration);
   driver_->patience = step_.patience;
-  if (is_old) {
-    const double expected =
-        -std::log(std::max(relative_tolerance<T>(options_->iteration), 1e-16)) / fresh_rate_;
-    const int usual = static_cast<int>(std::min(expected, 1e6)) + 4;
-    driver_->patience = {usual, usual + static_cast<int>(set_up_cost)};
-  }
+  if (is_old) driver_->patience = {usual_iterations(), usual_iterations() + static_cast<int>(set_up_cost)};
   if (const Analysis analysis = a.analysis();
       analysis.symmetry == Symmetry::dirichlet || analysis.penalty_rows > 0) {
     driver_->improve_guess = [matrix = a.share_matrix()](const T* b, T* x) {

@@ -25,6 +25,7 @@ class Runner {
  private:
   using SetUp = SolveResult::SetUp;
 
+  [[nodiscard]] int usual_iterations() const;
   [[nodiscard]] SetUp decide(const LocalMatrix<T>& a) const;
   void set_up(const LocalMatrix<T>& a, SetUp how);
   void review(SetUp how, bool failed, int iterations, double reduction);

@@ -19,6 +19,9 @@ class Solver {
  public:
   explicit Solver(const LocalMatrix<T>& a, const SolveOptions& options = {}, const AmgHints<T>& hints = {});
 
+  Solver(Solver&&) noexcept = default;
+  Solver& operator=(Solver&&) noexcept = default;
+
   /// Starts from x; an empty x is made, and starts from zero. A, b and x must be on one backend.
   SolveResult solve(const LocalVector<T>& b, LocalVector<T>& x);
   /// Goes on with another matrix, of any pattern. The arrays that the old one viewed are no longer needed.

@@ -69,7 +69,8 @@ class KrylovDriver<T>::Solve {
     best_ = now_ = x_is_zero ? relative(b_norms) : measure();
 
     result_ = std::move(earlier);
-    if (result_.history.empty()) result_.history = {own(now_)};
+    is_first_attempt_ = result_.history.empty();
+    if (is_first_attempt_) result_.history = {own(now_)};
     result_.status = iterate();
     result_.relative_residual = best_.plain, result_.weighted_residual = best_.weighted;
     return std::move(result_);
@@ -153,9 +154,11 @@ class KrylovDriver<T>::Solve {
                      options_.absolute_tolerance / b_plain_ / now_.plain);
   }
 
-  /// The last iterate is what a caller who stops early expects, unless the method has run away.
+  /// The last iterate is what a caller who stops early expects, unless the method has run away, or has
+  /// lost what an earlier attempt gained.
   Status keep_current(Status status) {
-    const bool ran_away = status != Status::converged && now_.worst() > 1e4 * best_.worst();
+    const bool ran_away =
+        status != Status::converged && now_.worst() > (is_first_attempt_ ? 1e4 : 1) * best_.worst();
     if (!x_is_current_ && !ran_away) save_current();
     return status;
   }
@@ -196,7 +199,7 @@ class KrylovDriver<T>::Solve {
   SolveResult result_;
   double b_plain_ = 0, b_weighted_ = 0;
   Residual now_{}, best_{};
-  bool x_is_current_ = true;
+  bool x_is_current_ = true, is_first_attempt_ = true;
   Real<T> scale_ = 1;  ///< The true residual over the method's
   double floor_ = 0;   ///< Below this, the method's recurrence says nothing of the true residual
   double lowest_start_ = HUGE_VAL, lowest_worst_ = HUGE_VAL;

@@ -25,13 +25,15 @@ bool Iteration::is_too_slow() {
   if (done_ < next_review_) return false;
   const double gained = std::log(std::exchange(best_at_review_, best_) / best_);
   next_review_ = 2 * done_;
-  return std::log(best_ / (state_.target * scale_)) * done_ / 2 > patience_.allowance * gained;
+  return gained == 0 || std::log(best_ / (state_.target * scale_)) * done_ / 2 > patience_.allowance * gained;
 }
 
 void Iteration::start(double norm, double scale) {
   state_.step = lowest_step_ = 0;
   residual_ = lowest_ = norm;
   scale_ = scale;
+  // What a recurrence claimed is no progress if the true residual has not made it.
+  if (done_ > 0) best_ = std::max(best_, residual()), best_at_review_ = std::max(best_at_review_, best_);
 }
 
 // Looking at the progress leaves the device idle, and iterations past the end are empty launches.

@@ -36,7 +36,7 @@ class SchurBlocks {
     if (form == SchurForm::triangular)
       coupling_ = make_fast_layout(extract(part(0, split_, n_), split_, constraints));
 
-    Eliminator<T> eliminator{part(0, split_, n_)};
+    Eliminator<T> eliminator{part(0, split_, n_), 1000 + static_cast<Count>(std::sqrt(a.entries()))};
     eliminator.coupling.divisors = diagonal;
     const Submatrix<T> rows{a.layout(), order_.data() + split_, {}, 0, n_};
     const Blocks<T> product =
