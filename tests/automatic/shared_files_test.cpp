@@ -37,7 +37,8 @@ void check_hard_system(const LocalMatrix<T>& file, const std::string& stem, cons
     const SolveResult result = solve(a, b, x, options);
     INFO(result);
     CHECK(std::isfinite(x.norm()));
-    if (!may_fail) CHECK(result.status == (expected.outcome == "solve" ? Status::converged : Status::no_solution));
+    if (!may_fail)
+      CHECK(result.status == (expected.outcome == "solve" ? Status::converged : Status::no_solution));
     if (result.status == Status::no_solution) CHECK(expected.outcome == "fail");
     if (!result.converged()) continue;
     CHECK(expected.outcome == "solve");
@@ -67,7 +68,8 @@ TEST_CASE("Each hard system gives what is expected, with or without the direct s
 TEST_CASE("No hard system gives a false success", "[hard-systems]") {
   using enum Preconditioner;
   std::vector<SolveOptions> configurations;
-  for (const Method method : {Method::automatic, Method::cg, Method::minres, Method::bicgstab, Method::gmres}) {
+  for (const Method method :
+       {Method::automatic, Method::cg, Method::minres, Method::bicgstab, Method::gmres}) {
     for (const Preconditioner preconditioner : {none, jacobi})
       configurations.push_back({method, preconditioner, {.max_iterations = 600}});
   }
@@ -76,7 +78,8 @@ TEST_CASE("No hard system gives a false success", "[hard-systems]") {
   // The systems are small enough that by default multigrid would solve some directly.
   for (const Coarsening coarsening : all_coarsenings) {
     for (const Method method : {Method::automatic, Method::richardson})
-      configurations.push_back({method, amg, {.max_iterations = 100}, {.coarsening = coarsening, .coarsest_rows = 12}});
+      configurations.push_back(
+          {method, amg, {.max_iterations = 100}, {.coarsening = coarsening, .coarsest_rows = 12}});
   }
   check_hard_systems(configurations, true);
 }
@@ -92,7 +95,11 @@ TEST_CASE("Each public matrix is solved without the direct solver", "[hard-syste
       for (Index i = 0; i < file.rows(); ++i) truth[i] = 1 + std::sin(i) / 2;
       const Numbers b = multiply(reference, truth).values;
       LocalVector<T> x;
-      check_solved(solve(file.clone(tested()), vector_of<T>(b), x, {.direct = {.allowed = false}}), reference, b, x);
+      const SolveResult result =
+          solve(file.clone(tested()), vector_of<T>(b), x, {.direct = {.allowed = false}});
+      INFO(result);
+      CHECK(result.converged());
+      CHECK(residuals(reference, b, numbers_of(x)).plain <= 1.001e-8);
     };
     std::visit(check, read_any_matrix(*folder / (row.name + ".mtx.gz")));
   }

@@ -89,7 +89,8 @@ class Planner {
 
   [[nodiscard]] AmgOptions fast_multigrid() const {
     if (given_.amg != AmgOptions()) return given_.amg;
-    if (!is_symmetric_ && !situation_.has_modes) return {.coarsening = Coarsening::pairwise};
+    if (!is_symmetric_ && !situation_.has_modes)
+      return {.coarsening = Coarsening::pairwise, .smoother = {.sweeps = situation_.on_host ? 2 : 1}};
     // Smoothing the aggregates costs more than it saves on blocks, and on a CPU unless contrasts need it.
     const bool has_contrasts = is_stencil_ && a_.row_spread > 0.5;
     if (a_.block_size > 1 || situation_.has_modes || (situation_.on_host && !has_contrasts))
@@ -132,7 +133,7 @@ class Planner {
             steps.empty() ? estimate : "multigrid is the stronger preconditioner", {48, 200});
     fast.amg = fast_multigrid();
     // A K-cycle leaves GMRES little to remember. On a GPU, each restart is a wait.
-    if (!is_definite_) set_restart(fast, situation_.on_host ? 2 : 6);
+    if (!is_definite_) set_restart(fast, situation_.on_host ? 2 : 8);
     add(is_definite_ ? Method::cg : Method::gmres, amg,
         "multigrid in full precision, with its sturdiest options",
         {64, a_.entries > small_entries ? 1000 : 300})
