@@ -42,6 +42,9 @@ class CountingBackend : public Backend {
     return real_->deferred_copy(to, from, bytes, transfer);
   }
   void synchronize() override { real_->synchronize(); }
+  void fetch(void* to, std::size_t bytes, const std::function<void(void*)>& produce) override {
+    real_->fetch(to, bytes, produce);
+  }
   void launch(const std::type_info& type, const void* kernel, Count n) override {
     real_->launch(type, kernel, n);
   }

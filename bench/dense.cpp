@@ -106,7 +106,11 @@ class DenseRun {
     if (!ours.empty()) theirs.add_scaled(-1, LocalVector<double>(ours));
     if (!ours.empty() && !(theirs.norm() <= 1e-10 * LocalVector<double>(ours).norm()))
       throw Error("its result differs");
-    return repeated(work, bench_.peers().wait);
+    const Sampler peer = repeated(work, bench_.peers().wait);
+    // OpenBLAS's threads and ours spin for a while after a call, and would slow each other down.
+    const bool has_threads =
+        accelerator()->is_host() && backend_info().processors > 1 && is_large() && count_ == 1;
+    return has_threads ? between_pauses(peer) : peer;
   }
 
   Row measure(const Operation& operation, const DenseRoutines& routines) try {

@@ -52,8 +52,9 @@ class Backend {
     return [] {};
   }
   virtual void synchronize() = 0;
-  /// Fetches the few bytes that the launches of produce(place) leave at `place`, which kernels can write.
-  virtual void fetch(void* to, std::size_t bytes, const std::function<void(void* place)>& produce);
+  /// Fetches the sum, of up to 128 bytes, that the launch in produce(place) writes once to `place`.
+  /// Solvers call it all the time, so it must not allocate.
+  virtual void fetch(void* to, std::size_t bytes, const std::function<void(void* place)>& produce) = 0;
 
   /// Runs one of the kernels of kernels/groups.hpp over n indices.
   virtual void launch(const std::type_info& type, const void* kernel, Count n) = 0;

@@ -6,30 +6,11 @@
 
 namespace krylith {
 
-/// Runs reductions and fetches their sums, which waits for the backend. It allocates only once.
-class Reducer {
- public:
-  explicit Reducer(const BackendPtr& backend) : room_(max_sum_bytes, backend) {}
-
-  template <class Kernel, class Sum = typename Kernel::Sum>
-  Sum operator()(Count n, Kernel kernel) const {
-    static_assert(sizeof(Sum) <= max_sum_bytes);
-    kernel.result = reinterpret_cast<Sum*>(room_.data());
-    room_.backend()->run(n, kernel);
-    Sum sum;
-    copy_bytes(&sum, *host_backend(), kernel.result, *room_.backend(), sizeof sum);
-    return sum;
-  }
-
- private:
-  static constexpr std::size_t max_sum_bytes = 128;
-  Array<std::byte> room_;
-};
-
-/// Runs one reduction and fetches its sum.
+/// Runs one reduction and fetches its sum, which waits for the backend but allocates nothing.
 template <class Kernel>
 typename Kernel::Sum reduce(const BackendPtr& backend, Count n, Kernel kernel) {
   typename Kernel::Sum sum{};
+  static_assert(sizeof sum <= 128);
   const auto produce = [&](void* place) {
     kernel.result = static_cast<typename Kernel::Sum*>(place);
     backend->run(n, kernel);

@@ -157,7 +157,7 @@ void LocalMatrix<T>::scale(T factor) {
 
 template <class T>
 void LocalMatrix<T>::values_changed() {
-  state().replace(arrays(), state().choice());
+  state().values_changed();
 }
 
 template <class T>
@@ -198,7 +198,8 @@ LocalVector<T> LocalMatrix<T>::diagonal() const {
 template <class T>
 double LocalMatrix<T>::frobenius_norm() const {
   const auto* dense = std::get_if<Dense<T>>(&arrays());
-  return norm(dense ? packed(*dense, dense->order).values : to_csr().values);
+  if (dense == nullptr) return norm(to_csr().values);
+  return LocalVector<T>(packed(*dense, dense->order).values, std::max(dense->lines(), 1)).norm();
 }
 
 template <class T>

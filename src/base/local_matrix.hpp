@@ -48,8 +48,10 @@ class LocalMatrix : public Operator<T>, public Movable<LocalMatrix<T>> {
   /// The same, as in arrays<Csr>(). It is an error if the matrix is in another format.
   template <template <class> class Arrays>
   [[nodiscard]] const Arrays<T>& arrays() const {
-    require_format(static_cast<Format>(MatrixArrays<T>(Arrays<T>{}).index()));
-    return std::get<Arrays<T>>(arrays());
+    const MatrixArrays<T>& any = arrays();
+    if (!std::holds_alternative<Arrays<T>>(any))
+      require_format(static_cast<Format>(MatrixArrays<T>(Arrays<T>{}).index()));
+    return std::get<Arrays<T>>(any);
   }
   /// Hands the arrays over, as in release<Csr>(), and leaves a 0 x 0 matrix.
   template <template <class> class Arrays>

@@ -4,6 +4,7 @@
 
 #include <ostream>
 
+#include "krylith/base/vectors/copy.hpp"
 #include "krylith/base/vectors/reductions.hpp"
 #include "krylith/base/vectors/support.hpp"
 #include "krylith/kernels/elementwise.hpp"
@@ -11,16 +12,15 @@
 namespace krylith {
 namespace {
 
-/// Within a GPU, a kernel starts sooner than the driver's copy, and runs faster.
+/// Narrows in place if a quick bound shows that nothing overflows, which would have to leave `to` as it was.
 template <class From, class To>
-void copy_without_loss(const Array<From>& from, LocalVector<To>& to) {
-  Backend& backend = *to.backend();
-  if constexpr (std::is_same_v<From, To>) {
-    if (backend.is_host() || !same_place(backend, *from.backend())) return from.copy_to(to.data(), backend);
+bool try_to_narrow(const LocalVector<From>& from, LocalVector<To>& to) {
+  if constexpr (std::is_same_v<From, double> && std::is_same_v<To, float>) {
+    if (same_place(*from.backend(), *to.backend()) && !share_memory(from.array(), to.array()) &&
+        one_norm(from) <= std::numeric_limits<float>::max())
+      return copy_values(from.array(), to.array()), true;
   }
-  const Array<From> source = from.on(to.backend());
-  const ProfileScope scope("copy", backend, source.bytes() + to.array().bytes());
-  write_elements(to, false, kernels::CopyValues<From, To>{source, to});
+  return false;
 }
 
 }  // namespace
@@ -90,8 +90,8 @@ requires(is_complex<T> || !is_complex<U>) void LocalVector<T>::copy_from(const L
     values_ = converted<T>(other.array(), backend());
   } else if constexpr (std::is_same_v<T, U> || std::is_same_v<T, double>) {
     require_same_or_apart(other, *this);
-    copy_without_loss(other.array(), *this);
-  } else {
+    copy_values(other.array(), values_);
+  } else if (!try_to_narrow(other, *this)) {
     converted<T>(other.array(), other.backend()).copy_to(data(), *backend());
   }
   columns_ = other.columns();

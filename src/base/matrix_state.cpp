@@ -76,6 +76,11 @@ void MatrixState<T>::replace(MatrixArrays<T> arrays, LayoutChoice choice) {
   for_each_array(arrays, [&](const auto& array) { is_view_ |= array.is_view(); });
   arrays_ = std::move(arrays);
   choice_ = choice;
+  values_changed();
+}
+
+template <class T>
+void MatrixState<T>::values_changed() {
   version_ = ++last_version;
   derived_ = {};
 }

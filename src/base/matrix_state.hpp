@@ -24,6 +24,8 @@ class MatrixState {
 
   /// Takes arrays that are known to be valid, and forgets what was derived from the old ones.
   void replace(MatrixArrays<T> arrays, LayoutChoice choice);
+  /// Forgets what was derived from the arrays.
+  void values_changed();
   void convert(Format format, const ConvertOptions& options);
   void optimize();
 

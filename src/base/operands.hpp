@@ -7,12 +7,16 @@
 
 namespace krylith {
 
-inline void require_same_place(std::string_view name, const Backend& backend, std::string_view other_name,
-                               const Backend& other) {
-  if (same_place(backend, other)) return;
+[[noreturn, gnu::cold]] inline void fail_on_places(std::string_view name, const Backend& backend,
+                                                   std::string_view other_name, const Backend& other) {
   const BackendInfo first = backend.info(), second = other.info();
   fail("{} is on backend '{}' but {} is on {}backend '{}'; move them to the same one", name, first.name,
        other_name, first.name == second.name ? "another " : "", second.name);
+}
+
+inline void require_same_place(std::string_view name, const Backend& backend, std::string_view other_name,
+                               const Backend& other) {
+  if (!same_place(backend, other)) fail_on_places(name, backend, other_name, other);
 }
 
 template <class Matrix>

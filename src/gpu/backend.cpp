@@ -1,4 +1,6 @@
 // The CUDA backend: one stream and one memory pool on one device.
+#include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <mutex>
 
@@ -140,9 +142,10 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   // The kernel writes straight to pinned memory, which saves an allocation and a copy.
   void fetch(void* to, std::size_t bytes, const std::function<void(void*)>& produce) override {
     const std::scoped_lock lock(mutex_);
+    std::memset(staging_.get(), unwritten, bytes);
     produce(staging_.get());
     const ProfileScope scope(Transfer::to_host, *this, bytes);
-    synchronize();
+    if (!sees_arrival(bytes)) synchronize();
     std::memcpy(to, staging_.get(), bytes);
   }
 
@@ -213,6 +216,23 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
 
  private:
   static constexpr std::size_t staging_bytes = 1 << 16;
+  static constexpr unsigned char unwritten = 0xA7;
+
+  /// Watches for a short while for every staged byte to change, which shows sooner than the kernel's end.
+  /// A byte that happens to keep its value, or a failure, is left to the stream.
+  bool sees_arrival(std::size_t bytes) const {
+    const auto* staged = static_cast<const volatile unsigned char*>(staging_.get());
+    for (int round = 0; round < 64; ++round) {
+      for (int look = 0; look < 4096; ++look) {
+        if (std::any_of(staged, staged + bytes, [](unsigned char byte) { return byte == unwritten; }))
+          continue;
+        std::atomic_thread_fence(std::memory_order_acquire);
+        return true;
+      }
+      if (cudaStreamQuery(stream_) != cudaErrorNotReady) break;
+    }
+    return false;
+  }
 
   static bool is_pinned(const void* address) {
     cudaPointerAttributes attributes{};

@@ -35,6 +35,15 @@ void for_each_stretch(Count n, Count size, int threads, Schedule schedule, const
                [&](Count task) { body(task, task * size, std::min(n, (task + 1) * size)); });
 }
 
+[[gnu::noinline]] Launchers::mapped_type find_launcher(const std::type_info& type) {
+  static const Launchers& launchers = *[] {
+    auto* table = new Launchers;
+    kernels::for_each_group([&]<class Group>() { add_launchers<Group>(*table); });
+    return table;
+  }();
+  return launchers.at(type);
+}
+
 }  // namespace
 
 int HostBackend::threads() const { return threads_ > 0 ? threads_.load() : omp_get_max_threads(); }
@@ -61,23 +70,20 @@ void HostBackend::release(void* block, std::size_t bytes) noexcept {
 
 void HostBackend::copy(void* to, const void* from, std::size_t bytes, Transfer /*transfer*/) {
   const ProfileScope scope(Transfer::within, *this, bytes);
-  for_each_stretch(bytes, 1 << 15, threads(), Schedule::even, [&](Count, Count begin, Count end) {
+  constexpr std::size_t stretch = 1 << 15;
+  if (bytes > 0 && bytes <= stretch) return static_cast<void>(std::memcpy(to, from, bytes));
+  for_each_stretch(bytes, stretch, threads(), Schedule::even, [&](Count, Count begin, Count end) {
     std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
   });
 }
 
 void HostBackend::launch(const std::type_info& type, const void* kernel, Count n) {
-  static const Launchers& launchers = *[] {
-    auto* table = new Launchers;
-    kernels::for_each_group([&]<class Group>() { add_launchers<Group>(*table); });
-    return table;
-  }();
   // The table hashes the type's name, which takes longer than a short vector's arithmetic.
-  static thread_local std::pair<const std::type_info*, Launchers::mapped_type> recent[61];
-  auto& [known, launcher] = recent[reinterpret_cast<std::uintptr_t>(&type) % std::size(recent)];
-  if (known != &type) launcher = launchers.at(type), known = &type;
+  static thread_local std::pair<const std::type_info*, Launchers::mapped_type> recent[256];
+  auto& [known, launcher] = recent[reinterpret_cast<std::uintptr_t>(&type) / 8 % std::size(recent)];
+  if (known != &type) launcher = find_launcher(type), known = &type;
   const ProfileScope scope(type, *this);
-  launcher(kernel, n, threads());
+  launcher(kernel, n, threads_);
 }
 
 void HostBackend::scan(const Index* counts, Count n, const kernels::Offsets& offsets) {

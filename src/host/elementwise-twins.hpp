@@ -10,7 +10,7 @@
 #include <hwy/contrib/math/math-inl.h>
 
 #include "krylith/host/packs-inl.hpp"
-#include "krylith/kernels/vectors/stream.hpp"
+#include "krylith/kernels/vectors/reductions.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace krylith::host::HWY_NAMESPACE {
@@ -56,12 +56,19 @@ inline void load_widened(const float* from, Pack<double>& pack) {
                reinterpret_cast<double*>(&pack) + k);
 }
 
-template <class T>
-inline void store_past_caches(const Pack<T>& pack, T* to) {
+template <class T, class Stored>
+inline void store_past_caches(const Pack<T>& pack, Stored* to) {
   namespace hn = hwy::HWY_NAMESPACE;
   const hn::ScalableTag<T> d;
-  for (int k = 0; k < width<T>; k += hn::Lanes(d))
-    hn::Stream(hn::LoadU(d, reinterpret_cast<const T*>(&pack) + k), d, to + k);
+  const hn::Rebind<Stored, decltype(d)> stored;
+  for (int k = 0; k < width<T>; k += hn::Lanes(d)) {
+    const auto values = hn::LoadU(d, reinterpret_cast<const T*>(&pack) + k);
+    if constexpr (std::is_same_v<T, Stored>) {
+      hn::Stream(values, d, to + k);
+    } else {
+      hn::Stream(hn::DemoteTo(stored, values), stored, to + k);
+    }
+  }
 }
 
 }  // namespace krylith::host::HWY_NAMESPACE
@@ -98,7 +105,8 @@ struct ElementsAs {
   KRYLITH_INLINE Pack<T> unconverted(const auto& v) const { return (*this)(v); }
   template <class Stored>
   KRYLITH_INLINE void store(const kernels::Out<Stored>& v, const Pack<T>& values) const {
-    if constexpr (PastCaches && std::is_same_v<Stored, T>)
+    // Highway's portable form would clamp a value that overflows.
+    if constexpr (PastCaches && (std::is_same_v<Stored, T> || pack_bytes > 16))
       return store_past_caches<T>(values, v.pointer + index);
     *reinterpret_cast<typename PackFor<Stored>::Unaligned*>(v.pointer + index) =
         __builtin_convertvector(values, typename PackFor<Stored>::Type);
@@ -107,6 +115,12 @@ struct ElementsAs {
     Pack<T> lanes{};
     for (int lane = 0; lane < width<T>; ++lane) lanes[lane] = lane;
     return lanes + static_cast<T>(index);
+  }
+  KRYLITH_INLINE Pack<T> generate(const auto& source) const {
+    T lanes[width<T>];
+#pragma omp simd
+    for (Count lane = 0; lane < width<T>; ++lane) lanes[lane] = source.value_at(index + lane);
+    return Elements<T>{0}(lanes);
   }
 
   KRYLITH_INLINE static Pack<T> abs(const Pack<T>& v) {
@@ -169,6 +183,51 @@ HWY_INLINE void run_elementwise(const K& kernel, Count begin, Count end, Sum& su
     }
   }
   run_elements(kernel, begin, end, sum);
+}
+
+/// Runs a kernel on the first largest key(x) alone, which two cheap passes in x's own precision find while
+/// the task is cached. Where some value is not finite, the kernel sees them all.
+template <class K, class Sum, class Key>
+HWY_INLINE void run_on_largest(const K& kernel, Count begin, Count end, Sum& sum, Key key) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  const auto* x = kernel.x.pointer;
+  const hn::ScalableTag<std::remove_cvref_t<decltype(*x)>> d;
+  const Count lanes = hn::Lanes(d);
+  if (end - begin < 4 * lanes) return run_elements(kernel, begin, end, sum);
+  decltype(hn::Zero(d)) tops[4], poisons[4];
+  for (int k = 0; k < 4; ++k) tops[k] = key(d, hn::LoadU(d, x + begin)), poisons[k] = hn::Zero(d);
+  // The last step overlaps the one before, which does a maximum no harm.
+  for (Count i = begin; i < end; i += 4 * lanes) {
+    for (int k = 0; k < 4; ++k) {
+      const auto values = hn::LoadU(d, x + std::min(i, end - 4 * lanes) + k * lanes);
+      tops[k] = hn::Max(tops[k], key(d, values));
+      poisons[k] = hn::MulAdd(values, hn::Zero(d), poisons[k]);
+    }
+  }
+  const bool all_finite =
+      hn::AllTrue(d, hn::Eq(poisons[0] + poisons[1] + poisons[2] + poisons[3], hn::Zero(d)));
+  if (!all_finite) return run_elements(kernel, begin, end, sum);
+  const auto top = hn::MaxOfLanes(d, hn::Max(hn::Max(tops[0], tops[1]), hn::Max(tops[2], tops[3])));
+  for (Count i = begin;; i += lanes) {
+    const Count first = std::min(i, end - lanes);
+    const auto found = hn::Eq(key(d, hn::LoadU(d, x + first)), top);
+    if (!hn::AllFalse(d, found)) return kernel(first + hn::FindFirstTrue(d, found), sum);
+  }
+}
+
+template <class R, class Sum>
+HWY_INLINE void run_elementwise(const kernels::Fold<kernels::FindLeader<R>>& kernel, Count begin, Count end,
+                                Sum& sum) {
+  run_on_largest(kernel, begin, end, sum, [sign = static_cast<R>(kernel.sign)](auto d, auto values) HWY_ATTR {
+    return values * hwy::HWY_NAMESPACE::Set(d, sign);
+  });
+}
+
+template <std::floating_point R, class Sum>
+HWY_INLINE void run_elementwise(const kernels::Fold<kernels::LargestMagnitude<R>>& kernel, Count begin,
+                                Count end, Sum& sum) {
+  run_on_largest(kernel, begin, end, sum,
+                 [](auto /*d*/, auto values) HWY_ATTR { return hwy::HWY_NAMESPACE::Abs(values); });
 }
 
 }  // namespace krylith::host::HWY_NAMESPACE

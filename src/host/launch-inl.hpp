@@ -54,6 +54,15 @@ Count task_size(const K& kernel) {
   }
 }
 
+template <class K>
+Schedule schedule_of(const K& kernel) {
+  if constexpr (requires { kernel.is_uneven(); }) {
+    return kernel.is_uneven() ? Schedule::uneven : Schedule::even;
+  } else {
+    return UsesTeam<K> ? Schedule::uneven : Schedule::even;
+  }
+}
+
 /// Has a twin write the products of some rows to a buffer, and runs the epilogue over that.
 template <class T, class Twin>
 HWY_INLINE void run_twin(const Epilogue<T>& out, Count begin, Count end, typename Epilogue<T>::Sum& sum,
@@ -119,12 +128,22 @@ void launch(const void* erased, Count n, int threads) {
   using Sum = typename SumOf<K>::Type;
   const K& kernel = *static_cast<const K*>(erased);
   if constexpr (FoldsRows<K>) n = kernel.rows.count;
-  const Count size = task_size(kernel), tasks = divide_up(n, size), groups = groups_of(kernel);
+  const Count size = task_size(kernel), groups = groups_of(kernel);
+  if constexpr (IsElementwise<K> || (Vectorizes<K> && !Reduces<K>)) {
+    // Sharing out one task would take as long as a short vector's arithmetic.
+    if (n > 0 && n <= size) {
+      Sum sum{};
+      run_task(kernel, 0, n, &sum);
+      if constexpr (Reduces<K>) finish(kernel, sum);
+      return;
+    }
+  }
+  const Count tasks = divide_up(n, size);
   // Kept between launches, so that an iteration allocates nothing.
   static thread_local std::vector<Sum> partial_sums;
   if (Reduces<K>) partial_sums.resize(std::max<Count>(partial_sums.size(), tasks * groups));
   Sum* sums = partial_sums.data();
-  parallel_for(tasks, threads, UsesTeam<K> ? Schedule::uneven : Schedule::even, [&](Count task) {
+  parallel_for(tasks, threads, schedule_of(kernel), [&](Count task) {
     run_task(kernel, task * size, std::min(n, (task + 1) * size),
              Reduces<K> ? sums + task * groups : nullptr);
   });

@@ -1,5 +1,7 @@
 #include "krylith/host/parallel.hpp"
 
+#include <omp.h>
+
 #include <atomic>
 #include <new>
 
@@ -9,6 +11,7 @@ namespace krylith::host {
 
 void run_tasks(Count tasks, int threads, Schedule schedule, void (*run)(const void*, Count),
                const void* body) {
+  if (threads == 0) threads = omp_get_max_threads();
   std::atomic<bool> out_of_memory = false;
   // An exception that left a thread would end the program.
   const auto attempt = [&](Count task) {

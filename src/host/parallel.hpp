@@ -14,6 +14,7 @@ void run_tasks(Count tasks, int threads, Schedule schedule, void (*run)(const vo
                const void* body);
 
 /// Calls body(task) for each task, in any order. The body may throw nothing but std::bad_alloc.
+/// Zero threads follows OpenMP's settings.
 template <class Body>
 void parallel_for(Count tasks, int threads, Schedule schedule, const Body& body) {
   run_tasks(

@@ -6,8 +6,9 @@
 
 namespace krylith::kernels {
 
-struct ElementwiseKernels : List<ForEachScalar<UpdatesOf>, Each<CopyValues<float, double>>,
-                                 RealUpdatesOf<float>, RealUpdatesOf<double>, ForEachScalar<ReductionsOf>,
-                                 RealReductionsOf<float>, RealReductionsOf<double>, MixedDots> {};
+struct ElementwiseKernels
+    : List<ForEachScalar<UpdatesOf>, Each<CopyValues<float, double>>, Each<CopyValues<double, float>>,
+           RealUpdatesOf<float>, RealUpdatesOf<double>, ForEachScalar<ReductionsOf>, RealReductionsOf<float>,
+           RealReductionsOf<double>, MixedDots> {};
 
 }  // namespace krylith::kernels

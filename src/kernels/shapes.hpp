@@ -8,7 +8,8 @@
 //             With no Scratch, `lanes` is a power of two up to 32 chosen at run time, and lanes never wait.
 // The maps and reduces of vectors/stream.hpp are element-wise: they load apart from the rest of their work.
 //
-// Five members are optional. `grain`, or task_size(), is the number of indices in a CPU thread's task.
+// Six members are optional. `grain`, or task_size(), is the number of indices in a CPU thread's task,
+// and is_uneven() says whether tasks differ in cost.
 // `vectorizes` asks the host to compile the kernel's own loops for each of its instruction sets.
 // prepare(group) reads scalars from backend memory into the launcher's copy
 // of the kernel, and returns false if there is nothing to do. `groups` runs a reduce several times over

@@ -9,8 +9,9 @@
 
 namespace krylith {
 
+/// Kept out of line, so that the checks that call it are small enough to inline.
 template <class Exception = InvalidArgument, class... Args>
-[[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(fmt::format_string<Args...> message, Args&&... args) {
   throw Exception(fmt::format(message, std::forward<Args>(args)...));
 }
 

@@ -136,6 +136,17 @@ void EmulatedDevice::synchronize() {
   protect(PROT_NONE);
 }
 
+void EmulatedDevice::fetch(void* to, std::size_t bytes, const std::function<void(void*)>& produce) {
+  const std::lock_guard lock(mutex_);
+  require_not_recording("fetch");
+  std::ranges::fill(fetched_, poison);
+  produce(fetched_);
+  const ProfileScope scope(Transfer::to_host, *this, bytes);
+  ++counters_.transfers, counters_.transferred_bytes += bytes;
+  synchronize();
+  std::memcpy(to, fetched_, bytes);
+}
+
 void EmulatedDevice::require_not_recording(const char* call) const {
   if (recording_) throw BackendError(std::string(call) + " cannot be recorded");
 }

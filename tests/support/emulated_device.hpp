@@ -44,6 +44,7 @@ class EmulatedDevice : public Backend {
   void copy(void* to, const void* from, std::size_t bytes, Transfer transfer) override;
   Work deferred_copy(void* to, const void* from, std::size_t bytes, Transfer transfer) override;
   void synchronize() override;
+  void fetch(void* to, std::size_t bytes, const std::function<void(void*)>& produce) override;
   void launch(const std::type_info& type, const void* kernel, Count n) override;
   void scan(const Index* counts, Count n, const kernels::Offsets& offsets) override;
   void sort_segments(std::uint64_t* keys, Count key_count, const kernels::Offsets& offsets,
@@ -71,6 +72,7 @@ class EmulatedDevice : public Backend {
   mutable std::recursive_mutex mutex_;  ///< Guards all below against deferred copies
   Counters counters_;
   std::map<const std::byte*, Block> blocks_;
+  alignas(64) std::byte fetched_[128] = {};  ///< As pinned memory is, within reach of both sides
   std::vector<Work> queue_;
   std::vector<Work>* recording_ = nullptr;
 };

@@ -97,6 +97,22 @@ TEST_CASE("Counts and positions stay exact beyond the digits of a float", "[vect
   CHECK(apply_ceiling(0.5, x) == n);
 }
 
+TEST_CASE("Outputs that are written past a CPU's caches hold the same values", "[vectors]") {
+  constexpr Index rows = 2901, cols = 2903, n = rows * cols;
+  LocalVector<float> x(n, 0, tested()), narrowed(n, 0, tested()), sums, start(1001, 0, tested());
+  fill_uniform(x, 1), fill_uniform(start, 1);
+  CHECK(approximately_equal(x.segment(0, 1001), start, 0));
+  narrowed.copy_from(x.clone<double>());
+  CHECK(approximately_equal(narrowed, x, 0));
+  prefix_sums(LocalVector<float>(n, 1, tested()), sums, Prefix::exclusive);
+  CHECK(one_norm(sums) == 0.5 * n * (n - 1));
+  const LocalMatrix turned = transpose(LocalMatrix(Dense<float>{rows, cols, x.array()}));
+  const std::vector<float> before = x.to_vector(), after = turned.arrays<Dense>().values.to_vector();
+  Count wrong = 0;
+  for (Count k = 0; k < n; ++k) wrong += after[k % cols * rows + k / cols] != before[k];
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("Sums repeat bit for bit on any number of threads", "[vectors]") {
   const auto results = [](int threads) {
     const BackendPtr host = make_backend("host", {.threads = threads});

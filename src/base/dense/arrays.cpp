@@ -2,6 +2,7 @@
 
 #include "krylith/base/launch.hpp"
 #include "krylith/base/profiler.hpp"
+#include "krylith/base/vectors/copy.hpp"
 #include "krylith/kernels/dense/combine.hpp"
 #include "krylith/kernels/dense/factors.hpp"
 
@@ -29,7 +30,7 @@ void launch_combination(T alpha, const DenseOperand<T>& x, T beta, const Dense<T
   const bool is_flat =
       (a.order == z.order || is_one_run(a)) && !a.has_gaps() && !z.has_gaps() && !(y && y->has_gaps());
   if (is_flat && !x.conjugated && z.entries() >= entries_to_stream) {
-    if (is_copy) return a.values.slice(0, z.entries()).copy_to(z.values.data(), backend);
+    if (is_copy) return copy_values(a.values.slice(0, z.entries()), z.values.slice(0, z.entries()));
     const auto vector = [&](const Dense<T>& m) {
       return LocalVector<T>(m.values.slice(0, z.entries()), z.lines());
     };

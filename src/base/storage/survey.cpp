@@ -7,8 +7,7 @@ namespace krylith {
 using namespace kernels;
 
 template <class T>
-Survey<T>::Survey(const CheckedCsr<T>& a)
-    : weights(a.rows, a.backend()), kinds(a.rows, a.backend()), reduce_(a.backend()) {
+Survey<T>::Survey(const CheckedCsr<T>& a) : weights(a.rows, a.backend()), kinds(a.rows, a.backend()) {
   if (!a.backend()->is_host() && a.longest_row > 2 * RowFacts<T>::piece)
     pieces_ = {a.entries() / RowFacts<T>::piece, a.backend()};
   run(a, false);
@@ -17,13 +16,13 @@ Survey<T>::Survey(const CheckedCsr<T>& a)
 template <class T>
 void Survey<T>::run(const CheckedCsr<T>& a, bool again) {
   if (!pieces_.empty()) a.backend()->run(pieces_.size(), SurveyPieces<T>{a.layout(), pieces_.data()});
-  values_ = reduce_(a.rows, SurveyValues<T>{a.layout(), pieces_.data(), again, weights, kinds});
+  values_ = reduce(a.backend(), a.rows, SurveyValues<T>{a.layout(), pieces_.data(), again, weights, kinds});
 }
 
 template <class T>
 void Survey<T>::require_finite(const CheckedCsr<T>& a) const {
   if (is_finite()) return;
-  const FirstFault fault = reduce_(a.entries(), FindNotFinite<T>{a.values});
+  const FirstFault fault = reduce(a.backend(), a.entries(), FindNotFinite<T>{a.values});
   if (!fault) return;  // Only a row's sum overflowed.
   fail("the matrix entry in row {} and column {} (counted from 0) is not finite",
        a.row_of_each_entry().get(fault.position()), a.columns.get(fault.position()));
@@ -63,7 +62,7 @@ Analysis Survey<T>::analyse(const CheckedCsr<T>& a) const {
   if (hashes[V::asymmetry] == 0) analysis.symmetry = Symmetry::exact;
   if (analysis.symmetry == Symmetry::exact && analysis.zero_diagonals == 0) return analysis;
   using Sketch = SketchAsymmetry<T>;
-  const auto sums = reduce_(a.rows, Sketch{a.layout(), weights, kinds});
+  const auto sums = reduce(a.backend(), a.rows, Sketch{a.layout(), weights, kinds});
   const double rounding = 16 * epsilon<T> * std::sqrt(sums[Sketch::squares]);
   analysis.has_zero_block = analysis.zero_diagonals > 0 && sums[Sketch::zero_block] <= rounding;
   if (analysis.symmetry != Symmetry::exact && std::abs(sums[Sketch::free]) <= rounding)

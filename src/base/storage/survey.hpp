@@ -27,7 +27,6 @@ class Survey {
   void run(const CheckedCsr<T>& a, bool again);
 
   Array<kernels::RowFacts<T>> pieces_;
-  Reducer reduce_;
   kernels::ValueSurvey values_{};
 };
 

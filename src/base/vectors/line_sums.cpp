@@ -17,7 +17,9 @@ Count count_pieces(const Lines<T>& lines, bool along, bool on_host) {
   const Count terms = lines.count * lines.width, length = along ? lines.width : lines.count;
   Count wanted = 0;
   if (on_host) {
-    const Count tasks = along ? lines.count : divide_up(lines.width, SumAcross<T>::strip);
+    if (terms < 2 * host_task_terms) return 1;
+    const Count tasks = along ? divide_up(lines.count, SumAlong<T>::group_for(lines))
+                              : divide_up(lines.width, SumAcross<T>::strip);
     wanted = std::min(host_tasks, terms / host_task_terms) / tasks;
   } else if (along) {
     const int lanes = SumAlong<T>::lanes_for(lines);
@@ -45,9 +47,9 @@ void sum_lines(const BackendPtr& backend, const Lines<T>& lines, Direction direc
   if (outputs == 0) return;
   if (length == 0)
     return backend->run(outputs, SumAcross<T>{{{.count = 0, .width = outputs}, 0, T{}, beta, y}});
-  const Count piece = divide_up(length, count_pieces(lines, along, backend->is_host()));
-  const Count pieces = divide_up(length, piece);
-  if (pieces == 1) return launch_sums<T>(*backend, direction, outputs, {lines, piece, alpha, beta, y});
+  const Count wanted = count_pieces(lines, along, backend->is_host());
+  if (wanted == 1) return launch_sums<T>(*backend, direction, outputs, {lines, length, alpha, beta, y});
+  const Count piece = divide_up(length, wanted), pieces = divide_up(length, piece);
   const Array<T> parts(pieces * outputs, backend);
   launch_sums<T>(*backend, direction, parts.size(), {lines, piece, T{1}, T{}, parts});
   backend->run(outputs, SumAcross<T>{{{parts, pieces, outputs, outputs}, pieces, alpha, beta, y}});

@@ -19,7 +19,8 @@ void scan_values(const Array<T>& x, bool exclusive, const Array<T>& y) {
     sum_lines<T>(x.backend(), {x, tiles - 1, tile, tile}, Direction::along, T{1}, T{}, through_tile.data());
     if (tiles > 2) scan_values(through_tile, false, through_tile);
   }
-  x.backend()->run(tiles, kernels::ScanTiles<T>{x, x.size(), through_tile, exclusive, y});
+  x.backend()->run(tiles, kernels::ScanTiles<T>{x, x.size(), through_tile, exclusive, y,
+                                                x.data() != y.data() && outgrows_caches(y)});
 }
 
 }  // namespace

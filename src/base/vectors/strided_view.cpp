@@ -7,13 +7,13 @@ namespace krylith {
 
 template <class T>
 StridedView<T>::StridedView(const Array<T>& values, Count first, Index size, Count stride)
-    : span_(values.slice(0, 0)), size_(size), stride_(stride) {
+    : size_(size), stride_(stride) {
   if (first < 0 || size < 0 || stride < 1 ||
       (size > 0 && (first >= values.size() || (values.size() - 1 - first) / stride < size - 1))) {
     fail("{} elements from {} with a stride of {} do not lie in an array of {}", size, first, stride,
          values.size());
   }
-  if (size > 0) span_ = values.slice(first, (size - 1) * stride + 1);
+  span_ = size > 0 ? values.slice(first, (size - 1) * stride + 1) : values.slice(0, 0);
 }
 
 template <class T>

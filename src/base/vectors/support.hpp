@@ -12,12 +12,16 @@ void for_each_element(Backend& backend, Count n, const Operation& operation) {
   backend.run(n, kernels::Each<Operation>{operation});
 }
 
-/// The same over an output, which `is_read` if the operation also loads from it.
+/// Whether a CPU should write this output past its caches, if it does not read it.
+template <class T>
+bool outgrows_caches(const Array<T>& output) {
+  return output.bytes() > 32 << 20 && reinterpret_cast<std::uintptr_t>(output.data()) % 64 == 0;
+}
+
+/// Element-wise work over an output, which `is_read` if the operation also loads from it.
 template <class T, class Operation>
 void write_elements(const LocalVector<T>& output, bool is_read, const Operation& operation) {
-  constexpr Count cache_bytes = 32 << 20;
-  const bool bypasses_caches = !is_read && output.array().bytes() > cache_bytes &&
-                               reinterpret_cast<std::uintptr_t>(output.data()) % 64 == 0;
+  const bool bypasses_caches = !is_read && outgrows_caches(output.array());
   output.backend()->run(output.size(), kernels::Each<Operation>{operation, bypasses_caches});
 }
 
@@ -42,7 +46,7 @@ inline void require_element(Count i, Count size, std::string_view kind = "elemen
 }
 
 template <class T, class U>
-void require_alike(const LocalVector<T>& a, const LocalVector<U>& b) {
+inline void require_alike(const LocalVector<T>& a, const LocalVector<U>& b) {
   if (a.size() != b.size() || a.columns() != b.columns()) {
     fail("the vectors differ in size: {} x {} and {} x {}", a.rows(), a.columns(), b.rows(), b.columns());
   }
@@ -56,8 +60,8 @@ void require_one_column(std::string_view name, const LocalVector<T>& x) {
 
 /// Checks a single vector against what `user` needs.
 template <class T>
-void require_vector(std::string_view name, const LocalVector<T>& x, Count rows, std::string_view user,
-                    const Backend& backend) {
+inline void require_vector(std::string_view name, const LocalVector<T>& x, Count rows, std::string_view user,
+                           const Backend& backend) {
   require_one_column(name, x);
   if (x.size() != rows) fail("{} has {} rows, but {} needs {}", name, x.size(), user, rows);
   require_same_place(name, *x.backend(), user, backend);
@@ -72,27 +76,30 @@ void prepare_vector(std::string_view name, LocalVector<T>& y, Count rows, std::s
 }
 
 template <class T, class U>
-bool share_memory(const Array<T>& a, const Array<U>& b) {
+inline bool share_memory(const Array<T>& a, const Array<U>& b) {
   const std::less<const void*> before;
-  return before(a.data(), b.data() + b.size()) && before(b.data(), a.data() + a.size()) && !a.empty() &&
-         !b.empty() && same_place(*a.backend(), *b.backend());
+  const T* first = a.data();
+  const U* second = b.data();
+  return before(first, second + b.size()) && before(second, first + a.size()) && !a.empty() && !b.empty() &&
+         same_place(*a.backend(), *b.backend());
 }
 
 template <class T, class U>
-void require_apart(std::string_view a_name, const Array<T>& a, std::string_view b_name, const Array<U>& b) {
+inline void require_apart(std::string_view a_name, const Array<T>& a, std::string_view b_name,
+                          const Array<U>& b) {
   if (share_memory(a, b)) fail("{} and {} overlap in memory; clone() one of them", a_name, b_name);
 }
 
 /// Element-wise work may be done in place, but not on a shifted part of the same memory.
 template <class T, class U>
-void require_same_or_apart(const LocalVector<T>& input, const LocalVector<U>& output) {
+inline void require_same_or_apart(const LocalVector<T>& input, const LocalVector<U>& output) {
   if (std::is_same_v<T, U> && static_cast<const void*>(input.data()) == output.data()) return;
   require_apart("an input", input.array(), "the output", output.array());
 }
 
 /// Checks the output of element-wise work on x. An empty one is fine, as make_if_empty() comes next.
 template <class T, class U>
-void check_output(const LocalVector<T>& x, const LocalVector<U>& y) {
+inline void check_output(const LocalVector<T>& x, const LocalVector<U>& y) {
   if (y.size() == 0) return;
   require_alike(x, y);
   require_same_or_apart(x, y);

@@ -53,8 +53,8 @@ template <bool Normal, class T>
 void draw(LocalVector<T>& x, std::uint64_t seed, double shift, double scale, Real<T> most = 0) {
   using Kernel = Draw<Real<T>, Normal>;
   const auto scope = profile_passes(Normal ? "fill_normal" : "fill_uniform", x, 1);
-  for_each_element(*x.backend(), count_real_parts(x),
-                   Kernel{Kernel::mix(Kernel::mix(seed) + 1 + Normal), shift, scale, most, real_parts(x)});
+  const Kernel kernel{Kernel::mix(Kernel::mix(seed) + 1 + Normal), shift, scale, most, real_parts(x)};
+  x.backend()->run(count_real_parts(x), Each<Kernel>{kernel, outgrows_caches(x.array())});
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "krylith/base/vectors/with_matrices.hpp"
 
 #include "krylith/base/dense/arrays.hpp"
+#include "krylith/base/vectors/copy.hpp"
 #include "krylith/base/vectors/line_sums.hpp"
 #include "krylith/base/vectors/reductions.hpp"
 #include "krylith/base/vectors/support.hpp"
@@ -69,11 +70,10 @@ void add_line_sums(T a, const LocalMatrix<T>& m, Transpose op, T b, LocalVector<
   multiply_add(a, m, op, LocalVector<T>(by_rows ? m.cols() : m.rows(), T{1}, m.backend()), b, y);
 }
 
+/// Whether the matrix's values are its rows, end to end.
 template <class T>
-void copy_entries(const Dense<T>& from, const Dense<T>& to) {
-  if (from.order != to.order || from.has_gaps() || to.has_gaps()) return assign<T>(from, to);
-  LocalVector<T>(to.values.slice(0, to.entries()))
-      .copy_from(LocalVector<T>(from.values.slice(0, from.entries())));
+bool is_flat(const Dense<T>& a) {
+  return a.by_rows() && !a.has_gaps() && a.values.size() == a.entries();
 }
 
 }  // namespace
@@ -81,11 +81,16 @@ void copy_entries(const Dense<T>& from, const Dense<T>& to) {
 template <class T>
 void multiply_add(std::type_identity_t<T> a, const LocalMatrix<T>& m, Transpose op, const LocalVector<T>& x,
                   std::type_identity_t<T> b, LocalVector<T>& y) {
-  const bool plain = op == Transpose::none, dense = m.format() == Format::dense;
-  if (dense) require_apart(the_matrix, *stepped(m).values, "y", y.array());
+  const bool plain = op == Transpose::none;
+  if (m.format() == Format::dense) {
+    const Stepped<T> entries = stepped(m)(op);
+    require_apart(the_matrix, *entries.values, "y", y.array());
+    if (x.columns() == 1) {
+      check_operands(entries.rows, entries.cols, entries.values->backend(), "x", x, "y", y);
+      return add_sums<T>("multiply_add", a, entries, {&x.array(), 0, 0, 0, 1}, b, y);
+    }
+  }
   check_operands(plain ? m.rows() : m.cols(), plain ? m.cols() : m.rows(), m.backend(), "x", x, "y", y);
-  if (dense && x.columns() == 1)
-    return add_sums<T>("multiply_add", a, stepped(m)(op), {&x.array(), 0, 0, 0, 1}, b, y);
   if (b == T{1}) return m.apply_add(a, x, y, op);
   if (plain && x.columns() == 1)
     return m.multiply(x.data(), {.y = y, .alpha = a, .b = b == T{} ? nullptr : y.data(), .beta = b});
@@ -168,22 +173,24 @@ StridedView<T> diagonal_view(const LocalMatrix<T>& m) {
 
 template <class T>
 void flatten(const LocalMatrix<T>& m, LocalVector<T>& y) {
-  const Stepped<T> entries = stepped(m);
-  const Count size = Count{m.rows()} * m.cols();
+  const Dense<T>& dense = m.template arrays<Dense>();
+  const Count size = dense.entries();
   if (size > max_index) fail("the matrix has {} entries, but a vector has at most {} rows", size, max_index);
-  require_apart(the_matrix, *entries.values, "y", y.array());
-  prepare_vector("y", y, size, the_matrix, m.backend());
+  require_apart(the_matrix, dense.values, "y", y.array());
+  prepare_vector("y", y, size, the_matrix, dense.values.backend());
   const auto scope = profile_passes("flatten", y, 2);
-  copy_entries<T>(m.template arrays<Dense>(), {m.rows(), m.cols(), y.array()});
+  is_flat(dense) ? copy_values(dense.values, y.array())
+                 : assign<T>(dense, {dense.rows, dense.cols, y.array()});
 }
 
 template <class T>
 void unflatten(const LocalVector<T>& x, LocalMatrix<T>& m) {
-  const Stepped<T> entries = stepped(m);
-  require_vector("x", x, Count{m.rows()} * m.cols(), the_matrix, *m.backend());
-  require_apart(the_matrix, *entries.values, "x", x.array());
+  const Dense<T>& dense = m.template arrays<Dense>();
+  require_vector("x", x, dense.entries(), the_matrix, *dense.values.backend());
+  require_apart(the_matrix, dense.values, "x", x.array());
   const auto scope = profile_passes("unflatten", x, 2);
-  copy_entries<T>({m.rows(), m.cols(), x.array()}, m.template arrays<Dense>());
+  is_flat(dense) ? copy_values(x.array(), dense.values)
+                 : assign<T>(Dense<T>{dense.rows, dense.cols, x.array()}, dense);
   m.values_changed();
 }
 

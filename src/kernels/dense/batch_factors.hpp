@@ -49,22 +49,30 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
 
  private:
   /// Subtracts multiples of row k from the rows below it, to the right of column k.
-  template <class Matrix>
+  template <int First, class Matrix>
   KRYLITH_INLINE static void eliminate(const Matrix& a, int k, const typename Matrix::Column& multipliers) {
+    if constexpr (Matrix::alone) {
+      for (int j = k + 1; j < a.cols; ++j) {
+        V *column = &a(0, j), above = column[k];
+        KRYLITH_SIMD
+        for (int s = First; s < a.slots; ++s) column[s] -= multipliers[s] * above;
+      }
+      return;
+    }
     // A GPU waits for each load that follows a store, so it loads several columns first.
-    constexpr int together = Matrix::alone ? 1 : 4;
+    constexpr int together = 4;
     for (int first = k + 1; first < a.cols; first += together) {
       typename Matrix::Column updated[together];
       for (int c = 0; c < together; ++c) {
         const int j = smaller(first + c, a.cols - 1);
         const V above = a(k, j);
         for (int s = 0; s < a.slots; ++s) {
-          if (a.alone || a.row(s) > k) updated[c][s] = a(a.row(s), j) - multipliers[s] * above;
+          if (a.row(s) > k) updated[c][s] = a(a.row(s), j) - multipliers[s] * above;
         }
       }
       for (int c = 0; c < together; ++c) {
         for (int s = 0; s < a.slots; ++s) {
-          if (a.alone || (a.row(s) > k && first + c < a.cols)) a(a.row(s), first + c) = updated[c][s];
+          if (a.row(s) > k && first + c < a.cols) a(a.row(s), first + c) = updated[c][s];
         }
       }
     }
@@ -82,26 +90,27 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
     return a.over_lanes(Largest<std::uint64_t>{largest}).value;
   }
 
-  template <class Matrix>
+  template <int First = 0, class Matrix>
   KRYLITH_INLINE static void cholesky(const Matrix& a) {
-    for (int j = 0; j < a.cols; ++j) {
+    for (int j = First; j < smaller(First + a.stage, a.cols); ++j) {
       typename Matrix::Column x;
       KRYLITH_SIMD
-      for (int s = 0; s < a.slots; ++s) x[s] = a(a.row(s), j);
+      for (int s = First; s < a.slots; ++s) x[s] = a(a.row(s), j);
       R pivot = real_part(a(j, j));
       KRYLITH_UNROLL(4)
       for (int k = 0; k < j; ++k) {
         const V factor = conjugate(a(j, k));
         pivot -= squared_magnitude(factor);
         KRYLITH_SIMD
-        for (int s = 0; s < a.slots; ++s) x[s] -= a(a.row(s), k) * factor;
+        for (int s = First; s < a.slots; ++s) x[s] -= a(a.row(s), k) * factor;
       }
       const R scale = 1 / std::sqrt(pivot);
       a.team.sync();
       KRYLITH_SIMD
-      for (int s = 0; s < a.slots; ++s) a(a.row(s), j) = x[s] * scale;
+      for (int s = First; s < a.slots; ++s) a(a.row(s), j) = x[s] * scale;
       a.team.sync();
     }
+    if constexpr (First + Matrix::stage < Size) return cholesky<First + Matrix::stage>(a);
     // What stands above the diagonal has no meaning so far.
     for (int j = 0; j < a.cols; ++j) {
       for (int i = a.team.lane; i <= j; i += a.team.size)
@@ -110,11 +119,9 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
     a.team.sync();
   }
 
-  template <class Matrix>
-  KRYLITH_INLINE static void lu(const Matrix& a, Index* permutation) {
-    int places[Matrix::slots];  // Where the rows that this lane started with are now
-    for (int s = 0; s < a.slots; ++s) places[s] = a.row(s);
-    for (int k = 0; k < a.cols; ++k) {
+  template <int First = 0, class Matrix>
+  KRYLITH_INLINE static void lu_steps(const Matrix& a, int (&places)[Matrix::slots]) {
+    for (int k = First; k < smaller(First + a.stage, a.cols); ++k) {
       const int pivot = Size - 1 - static_cast<int>(largest_in_column(a, k) % Size);
       a.team.sync();
       for (int s = 0; s < a.slots && a.row(s) < a.cols; ++s) {
@@ -129,8 +136,16 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
       typename Matrix::Column l;
       a.take(k, k + 1, a.rows, V(1) / a(k, k), l);
       a.put(l, k, k + 1);
-      eliminate(a, k, l);
+      eliminate<First>(a, k, l);
     }
+    if constexpr (First + Matrix::stage < Size) lu_steps<First + Matrix::stage>(a, places);
+  }
+
+  template <class Matrix>
+  KRYLITH_INLINE static void lu(const Matrix& a, Index* permutation) {
+    int places[Matrix::slots];  // Where the rows that this lane started with are now
+    for (int s = 0; s < a.slots; ++s) places[s] = a.row(s);
+    lu_steps(a, places);
     for (int s = 0; s < a.slots; ++s) {
       if (places[s] < a.cols) permutation[places[s]] = a.row(s);
     }
@@ -153,11 +168,14 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
       if (a.team.lane == k % a.team.size) a(k, k) = beta, taus[k] = tau;
       a.take_reflector(k, v);
       for (int j = k + 1; j < a.cols; ++j) {
-        typename Matrix::Column x;
-        KRYLITH_SIMD
-        for (int s = 0; s < a.slots; ++s) x[s] = a(a.row(s), j);
-        a.reflect(v, conjugate(tau), x);
-        a.put(x, j, 0);
+        if constexpr (Matrix::alone) {
+          a.reflect(v, conjugate(tau), &a(0, j));
+        } else {
+          typename Matrix::Column x;
+          for (int s = 0; s < a.slots; ++s) x[s] = a(a.row(s), j);
+          a.reflect(v, conjugate(tau), x);
+          a.put(x, j, 0);
+        }
       }
       a.team.sync();
     }

@@ -10,6 +10,7 @@ namespace krylith::kernels {
 template <class T>
 struct LargestRowSum {
   using Sum = Largest<std::uint64_t>;
+  static constexpr Count grain = 256;
   DenseLayout<T> a;
   Sum* result;
 
@@ -26,8 +27,7 @@ struct LargestRowSum {
 template <class T>
 struct SumRowPieces {
   static constexpr int lanes = 32, width = 256, depth = 32;
-  static constexpr Count grain = 4;
-  static constexpr bool vectorizes = !is_complex<T>;
+  static constexpr Count grain = 16;
   using Scratch = Sums<double, lanes>;
   Count rows;
   DenseLayout<T> a;
@@ -51,11 +51,6 @@ struct SumRowPieces {
     for (Count j = piece * depth * step; j < end; j += step) {
       const Native<T>* run = a.values + i * a.row_stride + j * a.column_stride;
       const int count = smaller<Count>(by_rows() ? end - j : rows - i, width);
-#ifndef __CUDACC__
-      // The hardware's own prefetching does not jump from column to column.
-      for (int k = 0; k < count && j + 2 * step < end; k += 64 / sizeof(T))
-        __builtin_prefetch(run + 2 * step * a.column_stride + k);
-#endif
       if (count == width) {
         for (int k = 0; k < each; ++k) mine[k] += magnitude(run[k * Team::size + team.lane]);
       } else {

@@ -28,6 +28,9 @@ struct SmallMatrix {
   using V = Native<T>;
   static constexpr bool alone = Team::size == 1;
   static constexpr int slots = Size / Team::size, stride = alone ? Size : SmallScratch<T, Size>::stride;
+  /// A CPU copies long columns whole, and goes through them in stages, to skip the rows that are done.
+  static constexpr bool is_long = alone && Size > 16;
+  static constexpr int stage = is_long ? 16 : Size;
   /// A lane's share of a column.
   using Column = V[slots];
 
@@ -74,7 +77,7 @@ struct SmallMatrix {
   }
 
   /// x -= tau v (v^H x)
-  KRYLITH_INLINE void reflect(const Column& v, V tau, Column& x) const {
+  KRYLITH_INLINE void reflect(const Column& v, V tau, V* x) const {
     Column terms;
     for (int s = 0; s < slots; ++s) terms[s] = conjugate(v[s]) * x[s];
     const V factor = tau * over_lanes(add_by_halves(terms));
@@ -95,6 +98,8 @@ struct SmallMatrix {
       for (int i = 0; i < rows; ++i) {
         for (int s = 0; s < slots && row(s) < cols; ++s) (*this)(i, row(s)) = from[i * cols + row(s)];
       }
+    } else if constexpr (is_long) {
+      for (int j = 0; j < cols; ++j) memcpy(&(*this)(0, j), from + j * rows, rows * sizeof(V));
     } else {
       KRYLITH_UNROLL(8)
       for (int j = 0; j < cols; ++j) {
@@ -111,9 +116,13 @@ struct SmallMatrix {
   KRYLITH_INLINE void store(V* __restrict to) const {
     KRYLITH_UNROLL(4)
     for (int j = 0; j < cols; ++j) {
-      KRYLITH_SIMD
-      for (int s = 0; s < slots; ++s) {
-        if (row(s) < rows) to[j * rows + row(s)] = (*this)(row(s), j);
+      if constexpr (is_long) {
+        memcpy(to + j * rows, &(*this)(0, j), rows * sizeof(V));
+      } else {
+        KRYLITH_SIMD
+        for (int s = 0; s < slots; ++s) {
+          if (row(s) < rows) to[j * rows + row(s)] = (*this)(row(s), j);
+        }
       }
     }
   }

@@ -84,6 +84,7 @@ struct PiecewiseSums {
   V alpha, beta;
   Out<T> y;
 
+  [[nodiscard]] bool is_uneven() const { return lines.packed && lines.first_row < lines.width; }
   KRYLITH_INLINE void store(Count index, V total) const {
     y[index] = beta == V{} ? alpha * total : alpha * total + beta * y[index];
   }
@@ -99,7 +100,11 @@ struct SumAlong : PiecewiseSums<T> {
     if (lines.b_step <= 1 && width >= (lines.count < 1024 ? 512 : 2048)) return 256;
     return width > 128 ? 32 : width > 16 ? 8 : width > 4 ? 2 : 1;
   }
-  [[nodiscard]] Count task_size() const { return divide_up(16384, this->piece + 16); }
+  /// The lines that a CPU thread takes together, so as to read strided factors in long runs.
+  static Count group_for(const Lines<T>& lines) { return lines.b_step > 1 ? 1024 / sizeof(T) : 1; }
+  [[nodiscard]] Count task_size() const {
+    return larger(divide_up(16384, this->piece + 16), group_for(this->lines));
+  }
 
   KRYLITH_INLINE void operator()(Count index) const {
     const Lines<T>& lines = this->lines;

@@ -18,6 +18,9 @@ struct ScanTiles {
   In<T> through_tile;  ///< The sum of x up to the end of each tile but the last
   bool exclusive;
   Out<T> y;
+  bool bypasses_caches;  ///< As for an element-wise kernel
+
+  [[nodiscard]] bool is_uneven() const { return false; }
 
   template <class Team>
   KRYLITH_INLINE void operator()(const Team& team, Count t) const {

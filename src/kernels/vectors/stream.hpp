@@ -43,6 +43,8 @@ struct ElementAs {
     v[index] = Native<T>(value);
   }
   KRYLITH_INLINE V position() const { return V(index); }
+  /// For values that depend on nothing but their position.
+  KRYLITH_INLINE V generate(const auto& source) const { return source.value_at(index); }
 
   static constexpr bool is_real = std::is_floating_point_v<V>;
   KRYLITH_INLINE static auto abs(const V& v) { return magnitude(v); }

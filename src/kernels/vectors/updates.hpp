@@ -18,10 +18,9 @@ struct SetTo {
   KRYLITH_INLINE void operator()(auto at, const auto& zero) const { at.store(y, zero + value); }
 };
 
-/// Into the same precision, or a higher one.
 template <class From, class To>
 struct CopyValues {
-  using Value = Native<To>;
+  using Value = Native<std::conditional_t<(sizeof(From) > sizeof(To)), From, To>>;
   static constexpr int batch = 32 / sizeof(From);
   In<From> x;
   Out<To> y;
@@ -170,8 +169,7 @@ struct Replacing {
 template <class R, bool Normal>
 struct Draw {
   using Value = R;
-  static constexpr bool one_at_a_time = true;
-  static constexpr int batch = Normal ? 1 : 4;
+  static constexpr int batch = Normal ? 1 : 32 / sizeof(R);
   std::uint64_t key;
   double shift, scale;  ///< A value is shift + scale * variate
   R most;  ///< Of a uniform value, which rounding could otherwise carry to the end of its interval
@@ -188,18 +186,18 @@ struct Draw {
     return static_cast<Count>(mix(key + counter * 0x9E3779B97F4A7C15ULL) >> 11) * 0x1p-53;
   }
 
-  KRYLITH_INLINE int load(auto /*at*/) const { return 0; }
-  KRYLITH_INLINE void operator()(auto at, int /*nothing*/) const {
-    double variate = uniform(at.index);
+  KRYLITH_INLINE R value_at(Count i) const {
+    double variate = uniform(i);
     if constexpr (Normal) {  // Box and Muller's method
       constexpr double turn = 6.283185307179586;
-      variate =
-          std::sqrt(-2 * std::log(1 - uniform(2 * at.index))) * std::cos(turn * uniform(2 * at.index + 1));
+      variate = std::sqrt(-2 * std::log(1 - uniform(2 * i))) * std::cos(turn * uniform(2 * i + 1));
     }
     // The fused form rounds alike everywhere; a product and a sum would be fused by some compilers only.
     const auto value = static_cast<R>(std::fma(variate, scale, shift));
-    at.store(y, Normal ? value : smaller(value, most));
+    return Normal ? value : smaller(value, most);
   }
+  KRYLITH_INLINE int load(auto /*at*/) const { return 0; }
+  KRYLITH_INLINE void operator()(auto at, int /*nothing*/) const { at.store(y, at.generate(*this)); }
 };
 
 template <class T>

@@ -125,9 +125,9 @@ class KrylovDriver<T>::Solve {
     const double b_norm = own({b_plain_, b_weighted_});
     const auto normalise = [&](double size) {
       scale_ = power_of_two_near<T>(size);
-      return std::sqrt(
-          work_.reduce(b_.size(), NormaliseResidual<T>{work_.residual, b_, work_.row_scales, 1 / scale_,
-                                                       work_.method->residual()})[0]);
+      return std::sqrt(reduce(b_.backend(), b_.size(),
+                              NormaliseResidual<T>{work_.residual, b_, work_.row_scales, 1 / scale_,
+                                                   work_.method->residual()})[0]);
     };
     double norm = normalise(own(now_) * b_norm);
     // The rounding error of a penalty row can be all that the true residual's norm showed.
@@ -179,7 +179,8 @@ class KrylovDriver<T>::Solve {
   }
 
   [[nodiscard]] Sums<Squares, 2> norms_of(const Array<T>& v) const {
-    return work_.reduce(v.size(), Norms<T>{v, options_.weighted_test ? driver_.weights_.data() : nullptr});
+    return reduce(v.backend(), v.size(),
+                  Norms<T>{v, options_.weighted_test ? driver_.weights_.data() : nullptr});
   }
   [[nodiscard]] Residual relative(const Sums<Squares, 2>& norms) const {
     return {norms[0].root() / b_plain_, b_weighted_ == 0 ? 0 : norms[1].root() / b_weighted_};
@@ -242,7 +243,7 @@ void KrylovDriver<T>::set_up() {
 
   work_.reset();
   const Array<Progress> progress(1, backend);
-  auto work = std::make_unique<Workspace>(Workspace{key, Reducer(backend), {n, backend}, {n, backend}});
+  auto work = std::make_unique<Workspace>(Workspace{key, {n, backend}, {n, backend}});
   if (!m && !scales_rows) work->factors = scaling_if_extreme<T>(weights_);
   KrylovSystem<T> system{backend,
                          n,

@@ -35,7 +35,6 @@ class KrylovDriver {
   };
   struct Workspace {
     Key key;
-    Reducer reduce;
     Array<T> current, residual, row_scales, factors;
     MethodPtr<T> method;
     std::optional<Iteration> iteration;
