@@ -45,8 +45,8 @@ struct RowFacts {
       const std::int64_t side = (j > i) - (j < i);
       std::uint64_t code = side * fold(real_part(value));
       if constexpr (is_complex<T>) code += (j < i ? -3 : 3) * fold((j < i ? -1 : 1) * imaginary_part(value));
-      sum += value, largest = larger(largest, size), others += j == i ? 0 : size;
-      if (j == i) diagonal = value;
+      sum += value, largest = larger(largest, size), others += size * Real<T>(j != i);
+      diagonal += value * Real<T>(j == i);  // A CPU would mispredict a branch in every row.
       asymmetry += code * scramble(j + 1), columns += scramble(j + 1);
     }
   }

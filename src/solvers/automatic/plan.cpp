@@ -84,7 +84,7 @@ class Planner {
     const double cost = !is_stencil_                  ? (situation_.on_host ? 170 : 250)
                         : a_.entries <= small_entries ? 400
                                                       : 280;
-    return is_symmetric_ ? cost : 0.6 * cost;
+    return is_symmetric_ ? cost : 0.8 * cost;
   }
 
   [[nodiscard]] AmgOptions fast_multigrid() const {
