@@ -130,7 +130,8 @@ struct SampleBlockFill {
     const Count block_rows = divide_up(a.rows, size);
     if (s >= block_rows) return;
     with_block_walk(a, sampled(s, samples, block_rows), size, [&](auto walk) {
-      for (int blocks = 0; blocks < 8 && walk.next([&](int, int, Count) { ++sum[0]; }) >= 0; ++blocks) ++sum[1];
+      for (int blocks = 0; blocks < 8 && walk.next([&](int, int, Count) { ++sum[0]; }) >= 0; ++blocks)
+        ++sum[1];
     });
   }
 

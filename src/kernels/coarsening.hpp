@@ -8,7 +8,8 @@
 
 namespace krylith::kernels {
 
-struct CoarseningKernels : List<ForEachScalar<MeasureBlocks>, ForEachScalar<FindStrength>,
-                                IndependentSetKernels, GatherNeighbourhoods, PairGreedily, AggregationKernels, InterpolationKernels> {};
+struct CoarseningKernels
+    : List<ForEachScalar<MeasureBlocks>, ForEachScalar<FindStrength>, IndependentSetKernels,
+           GatherNeighbourhoods, PairGreedily, AggregationKernels, InterpolationKernels> {};
 
 }  // namespace krylith::kernels

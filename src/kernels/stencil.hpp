@@ -84,12 +84,15 @@ struct ClassifyStencil {
   KRYLITH_INLINE void operator()(Count i, Sum& traits) const {
     const auto [varies, unlike_mirror] = traits;
     std::uint32_t present = 0, differs = 0, unlike = 0;
-    for (int d = 0; d < stencil.count; d += 8) present |= std::uint32_t{stencil.present[d / 8 * Count{stencil.rows} + i]} << d;
+    for (int d = 0; d < stencil.count; d += 8)
+      present |= std::uint32_t{stencil.present[d / 8 * Count{stencil.rows} + i]} << d;
     for (int d = 0; d < stencil.count; ++d) {
       if (((present & ~(varies & unlike_mirror)) >> d & 1) == 0) continue;
       const Native<T> value = stencil.diagonals[d].values[i];
       differs |= static_cast<std::uint32_t>(!(value == samples[d])) << d;
-      unlike |= static_cast<std::uint32_t>(!mirrors[d] || !(value == mirrors[d][i + stencil.diagonals[d].offset])) << d;
+      unlike |=
+          static_cast<std::uint32_t>(!mirrors[d] || !(value == mirrors[d][i + stencil.diagonals[d].offset]))
+          << d;
     }
     traits += {differs, unlike};
   }

@@ -53,7 +53,7 @@ struct ProposePairs {
     if (partners[i] < 0) {
       weights.for_each(i, [&](Index j, float weight) {
         if (j == i || partners[j] >= 0) return;
-        
+
         const float tie_break = 1 + hash(hash(smaller<Index>(i, j)) + larger<Index>(i, j)) * 0x1p-36F;
         const float both = both_ways(weights, i, j, weight) * tie_break;
         if (both > heaviest) best = j, heaviest = both;

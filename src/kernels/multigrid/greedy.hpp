@@ -24,7 +24,6 @@ struct GatherNeighbourhoods {
   StrengthGraph graph;
   In<Index> connected;
   Out<Index> leaders, flags;  ///< -1 and 0 at first
-  
 
   KRYLITH_INLINE void operator()(Count task) const {
     stretches.for_each(task, [&](Index i) {

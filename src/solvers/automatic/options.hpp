@@ -10,7 +10,19 @@
 
 namespace krylith {
 
-enum class Preconditioner { automatic, none, jacobi, amg, ilu, ilut, schur, direct, inner, chebyshev, neumann };
+enum class Preconditioner {
+  automatic,
+  none,
+  jacobi,
+  amg,
+  ilu,
+  ilut,
+  schur,
+  direct,
+  inner,
+  chebyshev,
+  neumann
+};
 inline constexpr std::array<std::string_view, 11> preconditioner_names = {
     "auto", "none", "jacobi", "amg", "ilu", "ilut", "schur", "direct", "inner", "chebyshev", "neumann"};
 

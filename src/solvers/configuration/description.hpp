@@ -66,7 +66,8 @@ constexpr auto describe(const AmgOptions& /*kind*/) {
 
 constexpr auto describe(const PolynomialOptions& /*kind*/) {
   using O = PolynomialOptions;
-  return std::tuple(Option("sweeps", &O::sweeps, {1, 16}), Option("reduced_precision", &O::reduced_precision));
+  return std::tuple(Option("sweeps", &O::sweeps, {1, 16}),
+                    Option("reduced_precision", &O::reduced_precision));
 }
 
 constexpr auto describe(const IlutOptions& /*kind*/) {
@@ -91,9 +92,9 @@ constexpr auto describe(const SolveOptions& /*kind*/) {
   return std::tuple(
       Option("solver", &O::solver, {.choices = method_names, .always_written = true}),
       Option("preconditioner", &O::preconditioner, {.choices = preconditioner_names, .always_written = true}),
-      Option("iteration", &O::iteration), Option("amg", &O::amg), Option("polynomial", &O::polynomial), Option("ilut", &O::ilut),
-      Option("schur", &O::schur), Option("direct", &O::direct), Option("inner", &O::inner),
-      Option("smoother", &O::smoother),
+      Option("iteration", &O::iteration), Option("amg", &O::amg), Option("polynomial", &O::polynomial),
+      Option("ilut", &O::ilut), Option("schur", &O::schur), Option("direct", &O::direct),
+      Option("inner", &O::inner), Option("smoother", &O::smoother),
       // A configuration from a stranger must not decide where files are written.
       Option("save_failures", &O::save_failures, {.in_files = false}));
 }

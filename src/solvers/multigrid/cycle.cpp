@@ -65,7 +65,8 @@ class CycleIn final : public CycleLevels<T> {
       : smoother_(options.smoother),
         make_smoother_(std::move(smoother)),
         cycle_(options.cycle),
-        hermitian_(hermitian), has_one_level_(options.max_levels == 1) {}
+        hermitian_(hermitian),
+        has_one_level_(options.max_levels == 1) {}
 
   double add_level(const Level<T>& level, std::optional<double> known_radius) override {
     const CheckedCsr<P> scaled = rescaled<P, T>({level.left}, level.a, {level.right});

@@ -143,9 +143,9 @@ RelaxationPtr<P> make_correction(StoragePtr<P> a, std::shared_ptr<const Operator
   return std::make_unique<Correction<P>>(std::move(a), std::move(m), sweeps);
 }
 
-#define INSTANTIATE(P)                                                                      \
+#define INSTANTIATE(P)                                                                            \
   template RelaxationPtr<P> make_polynomial(StoragePtr<P>, const SmootherOptions&, double, bool); \
-  template RelaxationPtr<P> make_gauss_seidel(const CheckedCsr<P>&, int);                   \
+  template RelaxationPtr<P> make_gauss_seidel(const CheckedCsr<P>&, int);                         \
   template RelaxationPtr<P> make_correction(StoragePtr<P>, std::shared_ptr<const Operator<P>>, int);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 

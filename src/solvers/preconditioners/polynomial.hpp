@@ -1,5 +1,5 @@
-// Polynomials in the matrix, scaled to a unit diagonal. They save no products, but theirs are in single precision
-// and need no dot products. One thread at a time may use one.
+// Polynomials in the matrix, scaled to a unit diagonal. They save no products, but theirs are in single
+// precision and need no dot products. One thread at a time may use one.
 #pragma once
 
 #include "krylith/solvers/preconditioners/matrix_preconditioner.hpp"
