@@ -30,7 +30,7 @@ struct SmallMatrix {
   static constexpr int slots = Size / Team::size, stride = alone ? Size : SmallScratch<T, Size>::stride;
   /// A CPU copies long columns whole, and goes through them in stages, to skip the rows that are done.
   static constexpr bool is_long = alone && Size > 16;
-  static constexpr int stage = is_long ? 16 : Size;
+  static constexpr int stage = is_long ? 16 : Size;  // NOLINT(bugprone-branch-clone): equal for one size only
   /// A lane's share of a column.
   using Column = V[slots];
 

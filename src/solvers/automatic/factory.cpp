@@ -15,7 +15,7 @@ template <class T>
 std::shared_ptr<Operator<T>> make_inverse(const LocalMatrix<T>& a, const SolveOptions& given,
                                           const AmgHints<T>& hints = {}) {
   const SolveOptions options = complete(situation_of(a, hints), given);
-  const std::shared_ptr<Operator<T>> m = make_preconditioner(a, options, hints);
+  std::shared_ptr<Operator<T>> m = make_preconditioner(a, options, hints);
   if (options.solver != Method::automatic)
     return std::make_shared<KrylovSolver<T>>(options.solver, a, m.get(), options.iteration);
   if (!m) fail("nested options with the preconditioner 'none' must name a solver");
