@@ -33,6 +33,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${KRYLITH_WARNINGS_AS_ERRORS})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
 find_package(fmt REQUIRED)
+include(cmake/KernelGroups.cmake)
 add_subdirectory(src)
 add_subdirectory(workloads)
 add_subdirectory(cli)

@@ -1,10 +1,10 @@
 find_package(CLI11 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(krylith-bench bench.cpp child.cpp main.cpp problem.cpp report.cpp solves.cpp
-               suites.cpp targets.cpp timing.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp peers/openblas_*.cpp)
+list(FILTER sources EXCLUDE REGEX "_main\\.cpp$")
+add_executable(krylith-bench ${sources})
 target_link_libraries(krylith-bench PRIVATE krylith_workloads CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX)
-target_sources(krylith-bench PRIVATE dense.cpp peers/openblas_dense.cpp vectors.cpp peers/openblas_vectors.cpp)
 target_include_directories(krylith-bench SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_link_libraries(krylith-bench PRIVATE ${OpenBLAS_LDFLAGS})
 
@@ -17,8 +17,8 @@ target_compile_definitions(krylith-bench PRIVATE KRYLITH_MEMORY_PROGRAM="$<TARGE
 
 if(KRYLITH_CUDA AND TARGET CUDA::cusparse AND TARGET CUDA::cublas AND TARGET CUDA::cusolver)
   list(APPEND peers cuSPARSE)
-  target_sources(krylith-bench PRIVATE peers/cuda_dense.cpp peers/cuda_products.cpp peers/cuda_solvers.cpp
-                 peers/cuda_vectors.cpp)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS peers/cuda_*.cpp)
+  target_sources(krylith-bench PRIVATE ${cuda_sources})
   target_compile_definitions(krylith-bench PRIVATE KRYLITH_BENCH_CUDA)
   target_link_libraries(krylith-bench PRIVATE CUDA::cusparse CUDA::cublas CUDA::cusolver CUDA::cudart_static)
 endif()

@@ -1,5 +1,7 @@
 #include "bench/suites.hpp"
 
+#include <algorithm>
+
 #include <cmath>
 #include <map>
 
@@ -125,30 +127,44 @@ void scalars_suite(const Run& run) {
   time_scalar<std::complex<double>>(run, "complex");
 }
 
-constexpr std::pair<std::string_view, void (*)(const Run&)> suites[] = {
-    {"spmv", spmv_suite},       {"iteration", iteration_suite}, {"formats", formats_suite},
-    {"scalars", scalars_suite}, {"solve", solve_suite},         {"memory", memory_suite},
-    {"update", update_suite},   {"sequence", sequence_suite}};
+std::vector<Suite>& suites() {
+  static std::vector<Suite> all = {
+      {"spmv", spmv_suite},
+      {"iteration", iteration_suite},
+      {"formats", formats_suite, [](const std::string& system) { return suited_formats().contains(system); }},
+      {"scalars", scalars_suite},
+      {"solve", solve_suite},
+      {"memory", memory_suite},
+      {"update", update_suite,
+       [](const std::string& system) { return system == "heat" || system == "reservoir"; }},
+      {"sequence", sequence_suite, [](const std::string& system) { return system == "reservoir"; }}};
+  return all;
+}
+
+const Suite& find_suite(const std::string& name) { return *std::ranges::find(suites(), name, &Suite::name); }
 
 }  // namespace
 
+bool add_suite(const Suite& suite) {
+  suites().push_back(suite);
+  return true;
+}
+
 std::vector<std::string> suite_names() {
   std::vector<std::string> names;
-  for (const auto& suite : suites) names.emplace_back(suite.first);
+  for (const Suite& suite : suites()) names.emplace_back(suite.name);
   names.emplace_back("dense");
   names.emplace_back("vectors");
   return names;
 }
 
 bool applies(const std::string& suite, const std::string& system) {
-  if (suite == "sequence") return system == "reservoir";
-  if (suite == "update") return system == "heat" || system == "reservoir";
-  return suite == "formats" ? suited_formats().contains(system) : system != dense_system;
+  const auto applies_to = find_suite(suite).applies_to;
+  return applies_to ? applies_to(system) : system != dense_system;
 }
 
 void run_suite(const std::string& suite, const Bench& bench, const Problem& problem, Report& report) {
-  for (const auto& [name, measure] : suites)
-    if (name == suite) measure({bench, problem, report});
+  find_suite(suite).measure({bench, problem, report});
 }
 
 }  // namespace krylith::bench

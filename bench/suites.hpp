@@ -5,6 +5,17 @@
 
 namespace krylith::bench {
 
+struct Run;
+
+struct Suite {
+  std::string_view name;
+  void (*measure)(const Run&);
+  bool (*applies_to)(const std::string& system) = nullptr;  ///< By default every sparse system
+};
+
+/// For a suite in a file of its own: `const bool added = add_suite({"name", measure});`
+bool add_suite(const Suite& suite);
+
 std::vector<std::string> suite_names();
 
 /// Whether the suite has anything to measure on this system, so that none is generated in vain.

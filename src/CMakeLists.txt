@@ -14,6 +14,9 @@ find_library(AMD_LIBRARY amd REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS utils/*.cpp base/*.cpp host/*.cpp solvers/*.cpp)
 add_library(krylith ${sources})
 add_library(krylith::krylith ALIAS krylith)
+# Also when static, since it ends up in Python's module and in users' shared libraries.
+set_target_properties(krylith PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(krylith PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 
 # Headers are spelt <krylith/...> in the build tree, as they are once installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
@@ -28,27 +31,12 @@ target_link_libraries(krylith PRIVATE fmt::fmt OpenMP::OpenMP_CXX Threads::Threa
 target_compile_definitions(krylith PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_EMU128|HWY_SCALAR))>")
 
-# Each backend compiles each group of kernels in a file of its own, with the twins that only it needs, if any.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/groups.hpp)
-file(STRINGS kernels/groups.hpp groups REGEX "^struct [A-Za-z]+Kernels")
-function(compile_kernel_groups backend extension twins)
-  foreach(line IN LISTS groups)
-    string(REGEX MATCH "([A-Za-z]+)Kernels" group "${line}")
-    string(TOLOWER ${CMAKE_MATCH_1} header)
-    set(source ${CMAKE_CURRENT_BINARY_DIR}/${backend}_${header}.${extension})
-    file(CONFIGURE OUTPUT ${source} CONTENT "#include \"krylith/kernels/${header}.hpp\"
-#define KRYLITH_GROUP ${group}
-#define KRYLITH_TWINS \"krylith/${backend}/${header}-twins.${twins}\"
-#include \"krylith/${backend}/compile_group.hpp\"\n")
-    target_sources(krylith PRIVATE ${source})
-    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${ARGN}")
-  endforeach()
-endfunction()
-
 # Packs never cross a call, so the warning about how they would be passed does not apply.
-compile_kernel_groups(host cpp hpp -Wno-psabi -ffp-contract=fast -fno-math-errno)
+krylith_compile_kernel_groups(krylith KERNELS ${CMAKE_CURRENT_SOURCE_DIR}/kernels BODY krylith/host/compile_group.hpp
+  TWINS krylith/host/%-twins.hpp OPTIONS -Wno-psabi -ffp-contract=fast -fno-math-errno)
 if(KRYLITH_CUDA)
-  compile_kernel_groups(gpu cu cuh --expt-relaxed-constexpr)
+  krylith_compile_kernel_groups(krylith KERNELS ${CMAKE_CURRENT_SOURCE_DIR}/kernels BODY krylith/gpu/compile_group.hpp
+    EXTENSION cu TWINS krylith/gpu/%-twins.cuh OPTIONS --expt-relaxed-constexpr)
   target_sources(krylith PRIVATE gpu/backend.cpp gpu/blas.cpp gpu/nvtx.cpp gpu/scan_sort.cu)
   target_link_libraries(krylith PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 else()

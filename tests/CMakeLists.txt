@@ -11,29 +11,23 @@ set(optimized_sources
     support/emulated_kernels.cpp support/emulated_device.cpp support/reference.cpp support/problems.cpp
     support/bridge.cpp support/models.cpp support/emulated_dense.cpp dense/support.cpp)
 # These compile several times faster without optimization, and lose little.
-set(plain_sources
-    support/catch_session.cpp support/checks.cpp support/main.cpp
-    base/arrays_test.cpp base/conversion_test.cpp base/io_test.cpp base/object_test.cpp base/product_test.cpp
-    base/sparse_product_test.cpp
-    dense/algebra_test.cpp dense/batched_test.cpp dense/factorizations_test.cpp dense/storage_test.cpp
-    configuration/json_test.cpp configuration/replay_test.cpp
-    automatic/analysis_test.cpp automatic/escalation_test.cpp automatic/preconditioner_test.cpp
-    automatic/sequence_test.cpp automatic/shared_files_test.cpp
-    multigrid/convergence_test.cpp multigrid/hints_test.cpp multigrid/object_test.cpp
-    vectors/device_test.cpp vectors/maps_test.cpp vectors/matrices_test.cpp vectors/packed_test.cpp
-    vectors/reductions_test.cpp vectors/storage_test.cpp vectors/updates_test.cpp profiler_test.cpp
-    files/market_reader_test.cpp files/petsc_test.cpp files/writer_test.cpp
-    solvers/krylov_test.cpp solvers/status_test.cpp device_test.cpp)
+file(GLOB_RECURSE plain_sources CONFIGURE_DEPENDS *_test.cpp)
+list(FILTER plain_sources EXCLUDE REGEX "cuda_test\\.cpp$")
+list(APPEND plain_sources support/catch_session.cpp support/checks.cpp support/main.cpp)
 
 add_executable(krylith-tests ${optimized_sources} ${plain_sources})
+krylith_compile_kernel_groups(krylith-tests KERNELS ${PROJECT_SOURCE_DIR}/src/kernels BODY support/emulated_group.hpp
+                              OPTIONS -O1)
+target_include_directories(krylith-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_source_files_properties(${optimized_sources} PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(support/main.cpp PROPERTIES
                             COMPILE_DEFINITIONS KRYLITH_SHARED_DIR="${KRYLITH_SHARED_DIR}")
 target_link_libraries(krylith-tests PRIVATE krylith::krylith Catch2::Catch2 Threads::Threads ZLIB::ZLIB)
 if(KRYLITH_CUDA AND TARGET CUDA::cusparse)
-  target_sources(krylith-tests PRIVATE vectors/cuda_test.cpp)
-  set_source_files_properties(vectors/cuda_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS *cuda_test.cpp)
+  target_sources(krylith-tests PRIVATE ${cuda_sources})
+  set_source_files_properties(${cuda_sources} PROPERTIES COMPILE_OPTIONS -O0)
   target_link_libraries(krylith-tests PRIVATE CUDA::cusparse CUDA::cudart_static)
 endif()
 
@@ -46,7 +40,7 @@ endfunction()
 
 foreach(backend host emulated gpu)
   foreach(area products sparse-products conversions dense objects backends solvers multigrid hard-systems large
-               configuration automatic)
+               configuration automatic assembly algebra methods many eigen preconditioners)
     krylith_add_tests(${backend}.${area} ${backend} [${area}])
   endforeach()
   krylith_add_tests(${backend}.vectors ${backend} [vectors],[profiler])

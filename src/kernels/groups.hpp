@@ -18,6 +18,13 @@ struct PreconditionerKernels;
 struct SpgemmKernels;
 struct CoarseningKernels;
 struct CycleKernels;
+struct AssemblyKernels;
+struct AlgebraKernels;
+struct RecurrenceKernels;
+struct ColumnKernels;
+struct SystemKernels;
+struct FactorKernels;
+struct RelaxationKernels;
 
 /// Calls visit.operator()<Group>() for each group.
 template <class Visit>
@@ -36,6 +43,13 @@ void for_each_group(Visit visit) {
   visit.template operator()<SpgemmKernels>();
   visit.template operator()<CoarseningKernels>();
   visit.template operator()<CycleKernels>();
+  visit.template operator()<AssemblyKernels>();
+  visit.template operator()<AlgebraKernels>();
+  visit.template operator()<RecurrenceKernels>();
+  visit.template operator()<ColumnKernels>();
+  visit.template operator()<SystemKernels>();
+  visit.template operator()<FactorKernels>();
+  visit.template operator()<RelaxationKernels>();
 }
 
 }  // namespace krylith::kernels

@@ -165,7 +165,7 @@ struct List {
 
   /// Calls visit.operator()<K>() for each kernel K.
   template <class Visit>
-  static void for_each(Visit visit) {
+  static void for_each([[maybe_unused]] Visit visit) {
     (visit_item<Items>(visit), ...);
   }
 

@@ -1,46 +1,10 @@
 // The one list of options, from which they are read, written and checked. Private.
 #pragma once
 
-#include <cmath>
-#include <span>
-#include <tuple>
-
 #include "krylith/solvers/automatic/options.hpp"
-#include "krylith/utils/types.hpp"
+#include "krylith/solvers/krylov/description.hpp"
 
 namespace krylith {
-
-/// What an option may be. Its type says the rest.
-struct Rule {
-  double least = 0, most = HUGE_VAL;               ///< Of a number, which must also be finite
-  std::span<const std::string_view> choices = {};  ///< Of an enumeration, in its order
-  bool in_files = true;
-  bool always_written = false;
-
-  [[nodiscard]] bool allows(double number, bool whole) const;
-  /// Such as "a whole number from 1 to 16".
-  [[nodiscard]] std::string numbers(bool whole) const;
-};
-
-template <class Owner, class Value>
-struct Option {
-  constexpr Option(std::string_view name, Value Owner::*member, Rule rule = {})
-      : name(name), member(member), rule(rule) {}
-
-  std::string_view name;
-  Value Owner::*member;
-  Rule rule;
-};
-
-constexpr auto describe(const IterationOptions& /*kind*/) {
-  using O = IterationOptions;
-  return std::tuple(
-      Option("relative_tolerance", &O::relative_tolerance),
-      Option("absolute_tolerance", &O::absolute_tolerance),
-      Option("max_iterations", &O::max_iterations, {0, max_index}), Option("restart", &O::restart, {1, 4096}),
-      Option("weighted_test", &O::weighted_test), Option("scale_rows", &O::scale_rows),
-      Option("monitor_interval", &O::monitor_interval, {.least = 1, .most = max_index, .in_files = false}));
-}
 
 constexpr auto describe(const SmootherOptions& /*kind*/) {
   using O = SmootherOptions;
