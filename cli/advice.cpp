@@ -30,7 +30,8 @@ std::string stronger_method(const SolveResult& result, const SolveOptions& optio
 Advice advise(const SolveResult& result, const SolveOptions& options) {
   const std::string stronger = stronger_method(result, options);
   switch (result.status) {
-    case Status::converged: break;
+    case Status::converged:
+    case Status::least_squares: break;
     case Status::iteration_limit:
       return {"the iteration limit was reached", "a larger --max-iterations, or " + stronger};
     case Status::breakdown:

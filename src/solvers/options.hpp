@@ -8,10 +8,30 @@
 
 namespace krylith {
 
-enum class Method { automatic, cg, bicgstab, gmres, fgmres, richardson, minres };
+enum class Method {
+  automatic,
+  cg,
+  bicgstab,
+  gmres,
+  fgmres,
+  richardson,
+  minres,
+  fcg,
+  pipelined_cg,
+  deflated_cg,
+  cr,
+  cocg,
+  bicgstab_l,
+  qmrcgstab,
+  idr,
+  lsqr,
+  chebyshev
+};
 
-inline constexpr std::array<std::string_view, 7> method_names = {"auto",   "cg",         "bicgstab", "gmres",
-                                                                 "fgmres", "richardson", "minres"};
+inline constexpr std::array<std::string_view, 17> method_names = {
+    "auto",       "cg",        "bicgstab",     "gmres",       "fgmres",   "richardson",
+    "minres",     "fcg",       "pipelined-cg", "deflated-cg", "cr",       "cocg",
+    "bicgstab-l", "qmrcgstab", "idr",          "lsqr",        "chebyshev"};
 
 inline std::string_view to_string(Method method) { return method_names.at(static_cast<int>(method)); }
 
@@ -29,9 +49,17 @@ struct IterationOptions {
   bool weighted_test = true;  ///< False leaves out the test with W
   Monitor monitor = nullptr;
   int monitor_interval = 1;  ///< Iterations between calls. On a GPU each call waits for the device.
-  /// Iterates on W A x = W b. It needs the test with W, and CG and MINRES ignore it. If it is not set,
-  /// solve() decides.
+  /// Iterates on W A x = W b. It needs the test with W. LSQR and the methods that rely on symmetry ignore
+  /// it. If it is not set, solve() decides.
   std::optional<bool> scale_rows = {};
+  /// GMRES keeps its basis in single precision. If it is not set, solve() decides.
+  std::optional<bool> compressed_basis = {};
+  int degree = 2;          ///< The l of BiCGStab(l)
+  int shadow_vectors = 4;  ///< The s of IDR(s)
+  int subdomains = 0;  ///< The most that deflated CG makes if it is given no vectors. Zero suits the size.
+  double damping = 1;  ///< Of the fixed-point iteration
+  /// Of the preconditioned matrix, for Chebyshev iteration, which estimates those that are not set.
+  std::optional<double> smallest_eigenvalue = {}, largest_eigenvalue = {};
 };
 
 }  // namespace krylith

@@ -10,8 +10,9 @@
 namespace krylith {
 
 std::string_view to_string(Status status) {
-  constexpr std::array names = {"converged",      "iteration_limit", "breakdown", "stagnation",
-                                "rounding_limit", "not_finite",      "cancelled", "no_solution"};
+  constexpr std::array names = {"converged",  "iteration_limit", "breakdown",
+                                "stagnation", "rounding_limit",  "not_finite",
+                                "cancelled",  "no_solution",     "least_squares"};
   return names.at(static_cast<int>(status));
 }
 

@@ -21,6 +21,7 @@ enum class Status {
   not_finite,       ///< An infinity or NaN arose; x is the last finite iterate that was checked
   cancelled,        ///< The monitor returned false
   no_solution,      ///< The matrix is singular to working precision, and b is not in its range
+  least_squares,    ///< From LSQR: b - A x misses the tolerance, but no other x makes it smaller
 };
 
 /// Whether the method or its preconditioner is to blame, so that another may do better.
@@ -49,6 +50,7 @@ struct [[nodiscard]] SolveResult {
   double relative_residual = 0;  ///< |b - A x| / |b|, computed afresh from the x that is returned
   double weighted_residual = 0;  ///< The same with each row divided by its largest entry; 0 if not tested
   double backward_error = 0;     ///< |W r| / (|x| + |W b|), given with Status::rounding_limit
+  double normal_residual = 0;    ///< |A^H r| / (|A| |r|), from LSQR only
   std::vector<double>
       history;         ///< The method's own relative residual: first of the guess, then each iteration
   std::string method;  ///< Such as "cg + jacobi"
@@ -62,7 +64,10 @@ struct [[nodiscard]] SolveResult {
   std::string saved_to;    ///< The folder that SolveOptions::save_failures filled for this solve
   std::string save_error;  ///< Or why it could not
 
-  [[nodiscard]] bool converged() const { return status == Status::converged; }
+  /// Whether x is what was asked for: a solution or, of LSQR, a least-squares solution.
+  [[nodiscard]] bool converged() const {
+    return status == Status::converged || status == Status::least_squares;
+  }
   /// The JSON of `chosen`, which goes straight to the last attempt's method. Empty if there is none.
   [[nodiscard]] std::string configuration() const;
   /// A few lines on each attempt: why it was made, and how it ended.

@@ -212,6 +212,7 @@ KrylovDriver<T>::KrylovDriver(Method method, std::shared_ptr<const Operator<T>> 
                               std::shared_ptr<const Operator<T>> m, IterationOptions options)
     : method(method), a(std::move(a)), m(std::move(m)), options(std::move(options)) {
   if (method == Method::automatic) fail("a Krylov solver needs a method; solve() picks one by itself");
+  if (method > Method::minres) fail("the solver {} is not available yet", to_string(method));
   check_ranges(this->options);
   check_shapes(*this->a, this->m.get());
 }
