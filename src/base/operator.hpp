@@ -8,10 +8,15 @@ namespace krylith {
 namespace kernels {
 template <class T>
 struct Epilogue;
-}
+template <class T>
+struct Column;
+}  // namespace kernels
 
 template <class T>
 using Multiply = std::function<void(const T* x, const kernels::Epilogue<T>& out)>;
+/// Several products with one operator, each with its own x and epilogue. See base/columns.hpp.
+template <class T>
+using MultiplyColumns = std::function<void(const std::vector<kernels::Column<T>>& columns)>;
 
 /// What a solver must know about an operator that is ready for use.
 template <class T>
@@ -22,6 +27,8 @@ struct Prepared {
   Count iterations = max_index;  ///< About how many a solve takes with this as its preconditioner
   const T* diagonal = nullptr;   ///< The entries of a diagonal operator, which a solver may apply itself
   Multiply<T> faster = nullptr;  ///< To be used in place of multiply(), if it is there
+  /// Does what `faster` does for several columns in one pass, if that saves time. It cannot be recorded.
+  MultiplyColumns<T> together = nullptr;
 };
 
 template <class T>
