@@ -1,10 +1,19 @@
 // The kernels that edit, extract and reorder sparse matrices.
 #pragma once
 
-#include "krylith/kernels/shapes.hpp"
+#include "krylith/kernels/algebra/colouring.hpp"
+#include "krylith/kernels/algebra/edits.hpp"
+#include "krylith/kernels/algebra/selection.hpp"
+#include "krylith/kernels/algebra/unions.hpp"
+#include "krylith/kernels/conversion.hpp"
 
 namespace krylith::kernels {
 
-struct AlgebraKernels : List<> {};
+template <class T>
+using AlgebraKernelsOf = List<CopyRuns<T>, CopySelected<T>, SortSelected<T>, ToCsr<LargeEntries<T>>,
+                              AddOnUnion<T>, AddOnOnePattern<T>, EditKernels<T>>;
+
+struct AlgebraKernels : List<FindRuns, NotePlaces, FindListedTwice, CountSelected, CountUnion, ListUnion,
+                             CountUnmirrored, ColouringKernels, ForEachScalar<AlgebraKernelsOf>> {};
 
 }  // namespace krylith::kernels

@@ -1,0 +1,26 @@
+// Sums and scalings of matrices in any format, where they live.
+#pragma once
+
+#include "krylith/base/local_matrix.hpp"
+
+namespace krylith {
+
+/// alpha A + beta B: DENSE if both are, and else CSR with an entry wherever either has one. The values of a
+/// matrix whose factor is zero are not read.
+template <class T>
+[[nodiscard]] LocalMatrix<T> add(std::type_identity_t<T> alpha, const LocalMatrix<T>& a,
+                                 std::type_identity_t<T> beta, const LocalMatrix<T>& b);
+
+// The rest work in place and keep the format, so views and solvers follow.
+
+/// A = diag(d) A
+template <class T>
+void scale_rows(const LocalVector<T>& d, LocalMatrix<T>& a);
+/// A = A diag(d)
+template <class T>
+void scale_columns(const LocalVector<T>& d, LocalMatrix<T>& a);
+/// A = diag(left) A diag(right), in one pass
+template <class T>
+void scale_rows_and_columns(const LocalVector<T>& left, const LocalVector<T>& right, LocalMatrix<T>& a);
+
+}  // namespace krylith
