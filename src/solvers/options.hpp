@@ -60,6 +60,9 @@ struct IterationOptions {
   double damping = 1;  ///< Of the fixed-point iteration
   /// Of the preconditioned matrix, for Chebyshev iteration, which estimates those that are not set.
   std::optional<double> smallest_eigenvalue = {}, largest_eigenvalue = {};
+  /// Gets the backend address of the present iterate every `monitor_interval` iterations, before the monitor
+  /// is called. That costs a pass over x, and in GMRES one over the basis.
+  std::function<void(const void* x)> on_iterate = nullptr;
 };
 
 }  // namespace krylith
