@@ -1,6 +1,7 @@
 #include "krylith/base/memory.hpp"
 
 #include <future>
+#include <map>
 #include <mutex>
 
 #include "krylith/utils/fail.hpp"
@@ -21,6 +22,42 @@ void check_array(Count count, const BackendPtr& backend) {
   if (!backend) fail("an array needs a backend, but was given a null pointer");
   if (count < 0) fail("an array cannot have {} elements", count);
 }
+
+/// The live blocks that devices have allocated. They are released in the order of their device's queue, so a
+/// view into one, such as a solver hands to a function or an inner solver, can go without a wait.
+class DeviceBlocks {
+ public:
+  /// Never destroyed, since arrays may outlive main.
+  static DeviceBlocks& all() {
+    static auto* const blocks = new DeviceBlocks;
+    return *blocks;
+  }
+
+  void add(const Backend& owner, const void* block, std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    bytes_[key(owner, block)] = bytes;
+  }
+  void remove(const Backend& owner, const void* block) {
+    const std::scoped_lock lock(mutex_);
+    bytes_.erase(key(owner, block));
+  }
+  bool holds(const Backend& owner, const void* address) {
+    const std::scoped_lock lock(mutex_);
+    const Key wanted = key(owner, address);
+    const auto block = bytes_.lower_bound(wanted);
+    return block != bytes_.end() && block->first.first == wanted.first &&
+           wanted.second - block->first.second < block->second;
+  }
+
+ private:
+  using Key = std::pair<std::uintptr_t, std::uintptr_t>;
+  static Key key(const Backend& owner, const void* address) {
+    return {reinterpret_cast<std::uintptr_t>(&owner), reinterpret_cast<std::uintptr_t>(address)};
+  }
+
+  std::mutex mutex_;
+  std::map<Key, std::size_t, std::greater<>> bytes_;
+};
 
 }  // namespace
 
@@ -47,7 +84,9 @@ Memory::Memory(Count count, std::size_t item_bytes, BackendPtr backend) : backen
     fail<OutOfMemory>("no memory can hold {} elements of {} bytes", count, item_bytes);
   }
   allocated_bytes_ = count * item_bytes;
-  if (count > 0) data_ = backend_->allocate(allocated_bytes_);
+  if (count == 0) return;
+  data_ = backend_->allocate(allocated_bytes_);
+  if (!backend_->is_host()) DeviceBlocks::all().add(*backend_, data_, allocated_bytes_);
 }
 
 Memory::Memory(void* data, Count count, std::function<void()> release, BackendPtr backend)
@@ -58,11 +97,16 @@ Memory::Memory(void* data, Count count, std::function<void()> release, BackendPt
 
 Memory::~Memory() {
   if (arrival_) arrival_->done.wait();
-  if (allocated_bytes_ > 0) backend_->release(data_, allocated_bytes_);
-  // A caller may free its own memory next, so queued work must be done with it.
-  try {
-    if (allocated_bytes_ == 0 && data_ != nullptr) backend_->synchronize();
-  } catch (const Error&) {  // A failed device reports again on its next use.
+  const bool on_device = data_ != nullptr && !backend_->is_host();
+  if (allocated_bytes_ > 0) {
+    if (on_device) DeviceBlocks::all().remove(*backend_, data_);
+    backend_->release(data_, allocated_bytes_);
+  } else if (on_device && !(borrowed_ && DeviceBlocks::all().holds(*backend_, data_))) {
+    // A caller may free its own memory next, so queued work must be done with it.
+    try {
+      backend_->synchronize();
+    } catch (const Error&) {  // A failed device reports again on its next use.
+    }
   }
   if (release_) release_();
 }

@@ -3,9 +3,11 @@
 #include <atomic>
 #include <cstring>
 #include <mutex>
+#include <thread>
 
 #include "krylith/base/dense_call.hpp"
 #include "krylith/base/profiler.hpp"
+#include "krylith/base/streams.hpp"
 #include "krylith/gpu/factory.hpp"
 #include "krylith/gpu/runtime.hpp"
 #include "krylith/kernels/groups.hpp"
@@ -51,6 +53,14 @@ auto make_stream(unsigned flags) {
   return owned("creating a stream", cudaStreamDestroy, cudaStreamCreateWithFlags, flags);
 }
 
+/// Marks what the stream holds now.
+auto mark(cudaStream_t stream) {
+  const auto event =
+      owned("ordering streams", cudaEventDestroy, cudaEventCreateWithFlags, cudaEventDisableTiming);
+  check(cudaEventRecord(event.get(), stream), "ordering streams");
+  return event;
+}
+
 class GpuBackend final : public Backend, public std::enable_shared_from_this<GpuBackend> {
  public:
   explicit GpuBackend(const BackendOptions& options) {
@@ -94,8 +104,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     cudaError_t status = cudaMallocFromPoolAsync(&block, bytes, pool_.get(), stream_);
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
-      synchronize();
-      cudaMemPoolTrimTo(pool_.get(), 0);
+      trim();
       status = cudaMallocFromPoolAsync(&block, bytes, pool_.get(), stream_);
     }
     if (status != cudaSuccess) check(status, fmt::format("allocating {} bytes", bytes).c_str());
@@ -108,6 +117,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   }
 
   void copy(void* to, const void* from, std::size_t bytes, Transfer transfer) override {
+    require_own_thread();
     const OnDevice guard(info_.device);
     const ProfileScope scope(transfer, *this, bytes);
     if (transfer == Transfer::to_host && bytes <= staging_bytes) {
@@ -126,9 +136,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   std::function<void()> deferred_copy(void* to, const void* from, std::size_t bytes,
                                       Transfer transfer) override {
     const OnDevice guard(info_.device);
-    const auto ready = owned("copying", cudaEventDestroy, cudaEventCreateWithFlags, cudaEventDisableTiming);
-    check(cudaEventRecord(ready.get(), stream_), "copying");
-    return [=, self = shared_from_this(), stream = side_stream_] {
+    return [=, ready = mark(stream()), self = shared_from_this(), stream = side_stream_] {
       const OnDevice job_guard(self->info_.device);
       const ProfileScope scope(transfer, *self, bytes, true);
       check(cudaStreamWaitEvent(stream.get(), ready.get()), "copying");
@@ -149,7 +157,21 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     std::memcpy(to, staging_.get(), bytes);
   }
 
-  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+  [[nodiscard]] cudaStream_t stream() const {
+    require_own_thread();
+    return stream_;
+  }
+
+  void trim() {
+    synchronize();
+    cudaMemPoolTrimTo(pool_.get(), 0);
+  }
+
+  void order(cudaStream_t first, cudaStream_t then) const {
+    if (first == then) return;
+    const OnDevice guard(info_.device);
+    check(cudaStreamWaitEvent(then, mark(first).get()), "ordering streams");
+  }
 
   void launch(const std::type_info& type, const void* kernel, Count n) override {
     static const Launchers& launchers = *[] {
@@ -157,6 +179,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
       kernels::for_each_group([&]<class Group>() { add_launchers<Group>(*table); });
       return table;
     }();
+    require_own_thread();
     const OnDevice guard(info_.device);
     const std::scoped_lock lock(mutex_);
     const ProfileScope scope(type, *this);
@@ -184,6 +207,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     dense_libraries_(call);
   }
 
+  // The capture has a stream of its own, since the caller's may be the legacy one, which cannot be captured.
   // Other threads' launches wait on the mutex, so only the body's are diverted to the capture.
   Replay record(const std::function<void()>& body, const void* gate) override {
     if (is_profiling()) return nullptr;  // The profiler cannot see into a graph.
@@ -218,6 +242,12 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   static constexpr std::size_t staging_bytes = 1 << 16;
   static constexpr unsigned char unwritten = 0xA7;
 
+  /// On another thread the per-thread handle names another stream, whose work would race with ours.
+  void require_own_thread() const {
+    if (stream_ == cudaStreamPerThread && std::this_thread::get_id() != creator_)
+      fail("this backend runs on another thread's default stream; call make_backend on each thread");
+  }
+
   /// Watches for a short while for every staged byte to change, which shows sooner than the kernel's end.
   /// A byte that happens to keep its value, or a failure, is left to the stream.
   bool sees_arrival(std::size_t bytes) const {
@@ -245,6 +275,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   std::shared_ptr<CUmemPoolHandle_st> pool_;
   std::shared_ptr<void> scratch_, staging_;
   cudaStream_t stream_;
+  std::thread::id creator_ = std::this_thread::get_id();
   std::recursive_mutex mutex_;
   Queue queue_;
   std::function<void(const DenseCall&)> dense_libraries_;
@@ -271,11 +302,30 @@ BackendPtr make_backend(const BackendOptions& options) {
 
 namespace krylith {
 
-cudaStream_t cuda_stream(const Backend& backend) {
+void* native_stream(const Backend& backend) {
   const auto* device = dynamic_cast<const gpu::GpuBackend*>(&backend);
-  if (device == nullptr)
+  return device == nullptr ? nullptr : device->stream();
+}
+
+void wait_for_stream(Backend& backend, void* stream) {
+  if (const auto* device = dynamic_cast<const gpu::GpuBackend*>(&backend))
+    device->order(static_cast<cudaStream_t>(stream), device->stream());
+}
+
+void make_stream_wait(void* stream, Backend& backend) {
+  if (const auto* device = dynamic_cast<const gpu::GpuBackend*>(&backend))
+    device->order(device->stream(), static_cast<cudaStream_t>(stream));
+}
+
+void release_unused_memory(Backend& backend) {
+  if (auto* device = dynamic_cast<gpu::GpuBackend*>(&backend)) device->trim();
+}
+
+cudaStream_t cuda_stream(const Backend& backend) {
+  void* stream = native_stream(backend);
+  if (stream == nullptr)
     fail("backend '{}' has no CUDA stream; move the data to a GPU first", backend.info().name);
-  return device->stream();
+  return static_cast<cudaStream_t>(stream);
 }
 
 }  // namespace krylith

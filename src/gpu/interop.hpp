@@ -6,6 +6,7 @@
 #include <cusparse.h>
 
 #include "krylith/base/local_vector.hpp"
+#include "krylith/base/streams.hpp"
 #include "krylith/utils/error.hpp"
 
 namespace krylith {

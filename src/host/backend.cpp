@@ -1,7 +1,6 @@
 #include "krylith/host/backend.hpp"
 
 #include <hwy/targets.h>
-#include <omp.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -46,7 +45,7 @@ void for_each_stretch(Count n, Count size, int threads, Schedule schedule, const
 
 }  // namespace
 
-int HostBackend::threads() const { return threads_ > 0 ? threads_.load() : omp_get_max_threads(); }
+int HostBackend::threads() const { return team_size(threads_); }
 
 BackendInfo HostBackend::info() const {
   const auto targets = hwy::SupportedTargets() & HWY_TARGETS;

@@ -7,6 +7,10 @@
 
 namespace krylith::host {
 
+/// The threads that a loop gets here and now if it asks for these, or with zero for OpenMP's own number.
+/// Inside a caller's parallel region that is one, unless the caller allows nesting.
+int team_size(int threads);
+
 class HostBackend final : public Backend {
  public:
   /// Zero threads follows OpenMP's settings.
