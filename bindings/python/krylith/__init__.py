@@ -1,0 +1,49 @@
+"""Sparse and dense linear solvers for CPUs and GPUs.
+
+x = krylith.solve(A, b)
+"""
+
+import os
+
+from . import _core
+from ._errors import BackendError, Error, InvalidArgument, OutOfMemory, PivotError
+from ._operators import Matrix, Preconditioner
+from ._options import default_options
+from ._result import NotConverged, Result
+from ._scipy import bicgstab, cg, gmres, minres
+from ._solve import Solver, solve
+
+__all__ = [
+    "BackendError",
+    "Error",
+    "InvalidArgument",
+    "Matrix",
+    "NotConverged",
+    "OutOfMemory",
+    "PivotError",
+    "Preconditioner",
+    "Result",
+    "Solver",
+    "backends",
+    "bicgstab",
+    "cg",
+    "default_options",
+    "gmres",
+    "minres",
+    "release_memory",
+    "solve",
+]
+__version__ = _core.version
+
+# A child of fork() would wait for ever for OpenMP's threads, which it does not inherit.
+os.register_at_fork(before=_core.stop_threads)
+
+
+def backends() -> dict[str, str]:
+    """The name and the processor of the host, and of each GPU that works here."""
+    return _core.backends()
+
+
+def release_memory() -> None:
+    """Hands back the GPU memory that earlier solves freed, and that is otherwise kept for later ones."""
+    _core.release_memory()
