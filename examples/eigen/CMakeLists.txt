@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.25)
+project(krylith_with_eigen LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(krylith REQUIRED)
+endif()
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+add_executable(example_eigen_client main.cpp)
+target_link_libraries(example_eigen_client PRIVATE krylith::krylith Eigen3::Eigen)
+add_test(NAME clients.eigen COMMAND example_eigen_client)

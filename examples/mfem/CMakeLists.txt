@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.25)
+project(krylith_in_mfem LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(krylith REQUIRED)
+  include(Mfem.cmake)
+  if(NOT TARGET mfem)
+    message(FATAL_ERROR "Say where MFEM is installed, with -DKRYLITH_MFEM_DIR=...")
+  endif()
+endif()
+add_executable(example_mfem main.cpp)
+target_link_libraries(example_mfem PRIVATE krylith::krylith mfem)
+add_test(NAME clients.mfem COMMAND example_mfem)
