@@ -6,6 +6,28 @@ foreach(source IN LISTS sources)
   target_link_libraries(example_${example} PRIVATE krylith::krylith)
 endforeach()
 
+# Each client's example is a project of its own too. Here it is built if the client is installed.
+find_package(Eigen3 3.4 QUIET NO_MODULE)
+if(Eigen3_FOUND)
+  list(APPEND clients eigen)
+endif()
+if(TARGET mfem)
+  list(APPEND clients mfem)
+endif()
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(PETSc QUIET PETSc)
+if(PETSc_FOUND)
+  list(APPEND clients petsc)
+endif()
+message(STATUS "Clients with examples: ${clients}")
+foreach(client IN LISTS clients)
+  add_subdirectory(${client})
+endforeach()
+
+# The tests build these against the installed package. Here they are only named, for editors and linters.
+add_library(example_sources OBJECT EXCLUDE_FROM_ALL backend/main.cpp package/main.cpp)
+target_link_libraries(example_sources PRIVATE krylith::krylith)
+
 if(KRYLITH_TESTS)
   foreach(problem poisson convection)
     add_test(NAME examples.generate_${problem}

@@ -16,8 +16,7 @@ list(FILTER plain_sources EXCLUDE REGEX "cuda_test\\.cpp$")
 list(APPEND plain_sources support/catch_session.cpp support/checks.cpp support/main.cpp)
 
 add_executable(krylith-tests ${optimized_sources} ${plain_sources})
-krylith_compile_kernel_groups(krylith-tests KERNELS ${PROJECT_SOURCE_DIR}/src/kernels BODY support/emulated_group.hpp
-                              OPTIONS -O1)
+krylith_compile_kernel_groups(krylith-tests OPTIONS -O1)
 target_include_directories(krylith-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_source_files_properties(${optimized_sources} PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(${plain_sources} PROPERTIES COMPILE_OPTIONS -O0)
@@ -40,7 +39,7 @@ endfunction()
 
 foreach(backend host emulated gpu)
   foreach(area products sparse-products conversions dense objects backends solvers multigrid hard-systems large
-               configuration automatic assembly algebra methods many eigen preconditioners)
+               configuration automatic assembly algebra methods many eigen preconditioners c-api)
     krylith_add_tests(${backend}.${area} ${backend} [${area}])
   endforeach()
   krylith_add_tests(${backend}.vectors ${backend} [vectors],[profiler])
@@ -51,3 +50,4 @@ krylith_add_tests(files host [files])
 krylith_add_tests(files.collection host [collection])
 
 add_subdirectory(cli)
+add_subdirectory(bindings)

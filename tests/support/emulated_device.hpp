@@ -5,7 +5,6 @@
 #include <atomic>
 #include <map>
 #include <mutex>
-#include <typeindex>
 #include <vector>
 
 #include "krylith/base/backend.hpp"
@@ -13,14 +12,6 @@
 namespace krylith::testing {
 
 using Work = std::function<void()>;
-
-struct Launcher {
-  std::size_t kernel_bytes;
-  void (*run)(const void* kernel, Count n);
-};
-using Launchers = std::map<std::type_index, Launcher>;
-template <class Group>
-void add_launchers(Launchers& launchers);
 
 /// Copies the kernel, and returns work that runs its plain form over n indices.
 Work plain_launch(const std::type_info& type, const void* kernel, Count n);

@@ -1,16 +1,16 @@
-// Compiles the group of kernels KRYLITH_GROUP for the emulated device.
+// Compiles the group of kernels KRYLITH_GROUP in their plain forms, for plain.hpp.
 #include <algorithm>
 #include <cstring>
 
-#include "emulated_device.hpp"
 #include "krylith/kernels/row_fold.hpp"
+#include "krylith/plugin/plain.hpp"
 
-namespace krylith::testing {
+namespace krylith::plugin {
 namespace {
 
 using namespace kernels;
 
-/// Summed in blocks, as real backends do: one running sum would lose single precision's digits.
+/// Summed in blocks: one running sum would lose single precision's digits.
 template <class K>
 void reduce(const K& kernel, Count n) {
   constexpr Count block = 512;
@@ -56,8 +56,8 @@ void run(const void* bytes, Count n) {
 }  // namespace
 
 template <>
-void add_launchers<KRYLITH_GROUP>(Launchers& launchers) {
+void add_plain_launchers<KRYLITH_GROUP>(PlainLaunchers& launchers) {
   KRYLITH_GROUP::for_each([&]<class K>() { launchers[typeid(K)] = {sizeof(K), run<K>}; });
 }
 
-}  // namespace krylith::testing
+}  // namespace krylith::plugin
