@@ -4,11 +4,15 @@
 
 #include <algorithm>
 
+#include "krylith/solvers/krylov/traits.hpp"
+
 namespace krylith::cli {
 namespace {
 
 /// First, whatever the user has ruled out.
 std::string stronger_method(const SolveResult& result, const SolveOptions& options) {
+  if (options.solver == Method::lsqr)
+    return "--preconditioner jacobi or ilu, which are built on the normal equations";
   const bool solver = options.solver != Method::automatic;
   const bool preconditioner = options.preconditioner != Preconditioner::automatic;
   if (solver || preconditioner) {
@@ -25,6 +29,23 @@ std::string stronger_method(const SolveResult& result, const SolveOptions& optio
   return "krylith tune, which tries more methods";
 }
 
+std::string breakdown_cause(Method method) {
+  if (is_plain_cg(method) || method == Method::pipelined_cg)
+    return "CG broke down; it needs a symmetric or Hermitian definite matrix";
+  switch (method) {
+    case Method::minres:
+      return "MINRES broke down; it needs a symmetric or Hermitian matrix, and a definite preconditioner";
+    case Method::cr:
+      return "CR broke down; it needs a symmetric or Hermitian matrix, and is safe only on a definite one";
+    case Method::cocg: return "COCG broke down; it needs a matrix that equals its plain transpose";
+    case Method::chebyshev:
+      return "Chebyshev iteration diverged; it needs real eigenvalues of one sign, within its bounds";
+    case Method::richardson:
+      return "the fixed-point iteration diverged; a smaller iteration.damping may help";
+    default: return "the method broke down; the matrix may be singular";
+  }
+}
+
 }  // namespace
 
 Advice advise(const SolveResult& result, const SolveOptions& options) {
@@ -34,13 +55,7 @@ Advice advise(const SolveResult& result, const SolveOptions& options) {
     case Status::least_squares: break;
     case Status::iteration_limit:
       return {"the iteration limit was reached", "a larger --max-iterations, or " + stronger};
-    case Status::breakdown:
-      return {
-          options.solver == Method::cg ? "CG broke down; it needs a symmetric or Hermitian definite matrix"
-          : options.solver == Method::minres
-              ? "MINRES broke down; it needs a symmetric or Hermitian matrix, and a definite preconditioner"
-              : "the method broke down; the matrix may be singular",
-          stronger};
+    case Status::breakdown: return {breakdown_cause(options.solver), stronger};
     case Status::stagnation:
       return {"the residual stopped falling; the system is singular, or too hard for this method", stronger};
     case Status::rounding_limit:

@@ -61,6 +61,7 @@ void print_for_scripts(const SolveArguments& arguments, const Report& report, co
                  {"threads", host_backend()->info().processors},
                  {"matrix", arguments.matrix},
                  {"rows", report.rows},
+                 {"cols", report.cols},
                  {"nonzeros", report.nonzeros},
                  {"field", report.complex ? "complex" : "real"},
                  {"rhs", arguments.rhs.empty() ? made_rhs : arguments.rhs},
@@ -76,6 +77,7 @@ void print_for_scripts(const SolveArguments& arguments, const Report& report, co
     object.update({{"coordinates", arguments.coordinates}, {"coordinates_used", used_coordinates(result)}});
   if (result.multigrid) object["multigrid"] = describe(*result.multigrid);
   if (result.status == Status::rounding_limit) object["backward_error"] = result.backward_error;
+  if (result.chosen->solver == Method::lsqr) object["normal_residual"] = result.normal_residual;
   if (!result.converged()) object.update({{"cause", why.cause}, {"advice", why.remedy}});
   print_json(object);
 }
@@ -92,7 +94,7 @@ void print_for_people(std::FILE* out, const SolveArguments& arguments, const Rep
     for (std::string next; std::getline(stream, next); label = "") line(label, next);
   };
 
-  line("matrix", fmt::format("{0}: {1} x {1}, {2}", input_name(arguments.matrix), report.rows,
+  line("matrix", fmt::format("{}: {} x {}, {}", input_name(arguments.matrix), report.rows, report.cols,
                              counted(report.nonzeros, "nonzero")));
   line("rhs", arguments.rhs.empty() ? fmt::format("no --rhs given, so made one: {}", made_rhs)
                                     : fmt::format("{}: {}", input_name(arguments.rhs),
@@ -112,13 +114,17 @@ void print_for_people(std::FILE* out, const SolveArguments& arguments, const Rep
   }
   line("method", result.method + (arguments.format.empty() ? "" : ", on " + arguments.format));
   if (result.multigrid) lines("multigrid", streamed(*result.multigrid));
-  line("result", result.converged() ? "converged in " + counted(result.iterations, "iteration")
-                                    : fmt::format("NOT converged after {}: {}",
-                                                  counted(result.iterations, "iteration"), why.cause));
+  line("result",
+       result.converged()
+           ? (result.status == Status::converged ? "converged in " : "least-squares solution in ") +
+                 counted(result.iterations, "iteration")
+           : fmt::format("NOT converged after {}: {}", counted(result.iterations, "iteration"), why.cause));
   line("residual", fmt::format("{:.2e} relative{}", result.relative_residual,
                                result.weighted_residual > 0
                                    ? fmt::format(", {:.2e} with rows scaled", result.weighted_residual)
                                    : ""));
+  if (result.chosen->solver == Method::lsqr)
+    line("normal", fmt::format("|A^H r| is {:.2e} of |A| |r|", result.normal_residual));
   line("time",
        fmt::format("{} set-up, {} solve", duration(result.setup_seconds), duration(result.solve_seconds)));
   if (!arguments.output.empty() && out == stdout) line("x", "written to " + arguments.output);

@@ -8,7 +8,7 @@
 namespace krylith::cli {
 
 struct Report {
-  Index rows = 0, right_hand_sides = 1;
+  Index rows = 0, cols = 0, right_hand_sides = 1;
   Count nonzeros = 0;
   bool complex = false;  ///< The arithmetic, which is complex if any input is
   int dimensions = 0;    ///< Of the coordinates

@@ -13,6 +13,7 @@ Report solve_system(System<T>& system, const SolveArguments& arguments, Config c
   LocalMatrix<T>& a = system.a;
   LocalVector<T> x;
   Report report{.rows = a.rows(),
+                .cols = a.cols(),
                 .right_hand_sides = system.b.columns(),
                 .nonzeros = a.nonzeros(),
                 .complex = is_complex<T>,

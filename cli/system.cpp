@@ -32,7 +32,9 @@ Files read_files(const SystemArguments& arguments, const SolveOptions& options) 
   };
   Files files{.a = finite(read_any_matrix(arguments.matrix), arguments.matrix, "matrix")};
   const auto [rows, cols] = std::visit([](const auto& a) { return Shape(a.rows(), a.cols()); }, files.a);
-  if (rows != cols) fail("{}: the matrix is {} x {}, not square", input_name(arguments.matrix), rows, cols);
+  if (rows != cols && options.solver != Method::lsqr)
+    fail("{}: the matrix is {} x {}, not square; --solver lsqr finds a least-squares solution",
+         input_name(arguments.matrix), rows, cols);
 
   Shape b(rows, 1);
   if (!arguments.rhs.empty()) {
@@ -44,9 +46,9 @@ Files read_files(const SystemArguments& arguments, const SolveOptions& options) 
   }
   if (!arguments.guess.empty()) {
     files.x = finite(read_any_vector(arguments.guess), arguments.guess, "guess");
-    if (const Shape x = shape_of(files.x); x != b)
-      fail("{}: the guess is {} x {}, but the right-hand side is {} x {}", input_name(arguments.guess),
-           x.first, x.second, b.first, b.second);
+    if (const Shape x = shape_of(files.x); x != Shape(cols, b.second))
+      fail("{}: the guess is {} x {}, but the {} is {} x {}", input_name(arguments.guess), x.first, x.second,
+           rows == cols ? "right-hand side" : "solution", cols, b.second);
   }
   if (!arguments.coordinates.empty() && takes_coordinates(options))
     files.coordinates = read_coordinates(arguments.coordinates, files.a, options.amg.block_size);

@@ -1,4 +1,4 @@
-// The kernels of the Krylov methods .
+// The kernels of the Krylov methods that the automatic solve uses.
 #pragma once
 
 #include "krylith/kernels/krylov/bicgstab.hpp"
@@ -9,12 +9,17 @@
 
 namespace krylith::kernels {
 
-template <class T>
-using KrylovKernelsOf = List<NormaliseResidual<T>, CgDirection<T>, CgResidual<T>, BicgstabDirection<T>,
-                             BicgstabHalfStep<T>, BicgstabFullStep<T>, GmresProject<T>, GmresCorrect<T>,
-                             GmresExtend<T>, SubtractCombination<T>, RichardsonStep<T>, MinresStart<T>,
-                             MinresLanczos<T>, MinresStep<T>, TakeMagnitudes<T>, MakeRowScales<T>>;
+template <class T, class Stored>
+using BasisKernels = List<GmresStart<T, Stored>, GmresProject<T, Stored>, GmresExtend<T, Stored>,
+                          SubtractCombination<T, Stored>>;
 
-struct KrylovKernels : ForEachScalar<KrylovKernelsOf> {};
+template <class T>
+using KrylovKernelsOf =
+    List<NormaliseResidual<T>, CgDirection<T>, CgResidual<T>, BicgstabDirection<T>, BicgstabHalfStep<T>,
+         BicgstabFullStep<T>, BasisKernels<T, T>, GmresCorrect<T>, RichardsonStep<T>, MinresStart<T>,
+         MinresLanczos<T>, MinresStep<T>, TakeMagnitudes<T>, MakeRowScales<T>>;
+
+struct KrylovKernels : List<ForEachScalar<KrylovKernelsOf>, BasisKernels<double, float>,
+                            BasisKernels<std::complex<double>, std::complex<float>>> {};
 
 }  // namespace krylith::kernels

@@ -12,6 +12,18 @@ struct BicgstabScalars {
   Native<T> rho, beta, omega;
 
   KRYLITH_INLINE Native<T> alpha() const { return guarded_ratio(rho, In<T>(shadow_v)[0]); }
+  KRYLITH_INLINE Native<T> next_omega() const {
+    return guarded_ratio(conjugate(In<T>(s_t)[0]), In<T>(s_t)[1]);
+  }
+
+  /// Ends an iteration, given (shadow, r) and |r|. False on breakdown.
+  KRYLITH_INLINE bool go_on(Native<T> next_rho, double residual) {
+    omega = next_omega();
+    beta = guarded_ratio(next_rho, rho) * guarded_ratio(alpha(), omega);
+    rho = next_rho;
+    return !(has_exploded<T>(residual) || beta == Native<T>{} ||
+             magnitude(rho) <= epsilon<T> * epsilon<T> * residual);
+  }
 };
 
 /// p = r + beta (p - omega v)
@@ -47,17 +59,18 @@ struct BicgstabHalfStep {
     alpha = scalars->alpha();
     return true;
   }
-  KRYLITH_INLINE void operator()(auto at) const {
+  KRYLITH_INLINE void operator()(auto at) const { update(at); }
+  KRYLITH_INLINE auto update(auto at) const {
     const auto s = at(r) - alpha * at(v);
     if (factors) at.store(preconditioned, at(factors) * s);
     at.store(r, s);
+    return s;
   }
 };
 
 /// x += alpha y + omega z and r = s - omega t, with |r| and the next rho
 template <class T>
 struct BicgstabFullStep {
-  static constexpr double negligible = epsilon<T> * epsilon<T>;
   using Lane = T;
   using Sum = Sums<Native<T>, 2>;
   BicgstabScalars<T>* scalars;
@@ -67,8 +80,7 @@ struct BicgstabFullStep {
   Native<T> alpha = {}, omega = {};
 
   KRYLITH_INLINE bool prepare(int) {
-    const In<T> dots(scalars->s_t);
-    alpha = scalars->alpha(), omega = guarded_ratio(conjugate(dots[0]), dots[1]);
+    alpha = scalars->alpha(), omega = scalars->next_omega();
     return true;
   }
   KRYLITH_INLINE void operator()(auto at, auto& sum) const {
@@ -80,12 +92,7 @@ struct BicgstabFullStep {
   }
   KRYLITH_INLINE void finish(const Sum& sum) const {
     const double residual = std::sqrt(real_part(sum[0]));
-    scalars->beta = guarded_ratio(sum[1], scalars->rho) * guarded_ratio(alpha, omega);
-    scalars->rho = sum[1];
-    scalars->omega = omega;
-    const bool exploded = residual * epsilon<T> > 0.1;  // A denominator was only rounding error.
-    progress->advance(residual,
-                      exploded || scalars->beta == Native<T>{} || magnitude(sum[1]) <= negligible * residual);
+    progress->advance(residual, !scalars->go_on(sum[1], residual));
   }
 };
 

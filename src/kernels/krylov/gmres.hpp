@@ -1,7 +1,9 @@
 // The Arnoldi step of GMRES. The step number j is read from backend memory, so one recording serves all
 // steps. The basis vectors u_i are stored as computed, beside their norms, which saves a pass to scale them.
+// They may be stored in less precision than the arithmetic has.
 #pragma once
 
+#include "krylith/kernels/krylov/basis.hpp"
 #include "krylith/kernels/krylov/progress.hpp"
 
 namespace krylith::kernels {
@@ -11,33 +13,36 @@ struct Arnoldi {
   Progress* progress;
   int size;      ///< The restart length + 1, and the leading dimension of the small matrices
   Count stride;  ///< Between basis vectors
-  Out<T> basis;
   Out<Real<T>> norms;
   Out<T> projections;   ///< V^H w
   Out<T> gram;          ///< V^H V off its diagonal: the rounding errors of orthogonality
   Out<T> hessenberg;    ///< Above its subdiagonal, which is in `norms`
   Out<T> coefficients;  ///< Of the stored vectors, in the next combination
   Out<T> null_vector;   ///< y with y^T H = 0 and y_0 = 1. The least-squares residual is |r_0| / |y|.
-
-  KRYLITH_INLINE Native<T>* vector(int i) const { return basis + i * stride; }
 };
 
-/// start - sum of coefficients[i] * vectors[i]
-template <class V, class T>
-KRYLITH_INLINE V subtract_combination(auto at, V start, const T* vectors, Count stride, const T* coefficients,
-                                      int count) {
-  KRYLITH_UNROLL(8)
-  for (int i = 0; i < count; ++i) start -= coefficients[i] * at(vectors + i * stride);
-  return start;
-}
+/// Stores r as the first basis vector. `next` gets it too, times any factors.
+template <class T, class Stored>
+struct GmresStart {
+  using Lane = T;
+  In<T> r, factors;
+  Out<Stored> basis;
+  Out<T> next;
+
+  KRYLITH_INLINE void operator()(auto at) const {
+    const auto u = store_rounded(at, basis.pointer, at(r));
+    at.store(next, factors ? at(factors) * u : u);
+  }
+};
 
 /// V^H w and, from the same pass over the basis, V^H v_j. Each group takes a few basis vectors.
-template <class T>
+template <class T, class Stored>
 struct GmresProject {
   static constexpr int width = 4;
   using Lane = T;
   using Sum = Sums<Native<T>, 2 * width>;
   Arnoldi<T> arnoldi;
+  In<Stored> basis;
   In<T> w;
   int groups = divide_up(arnoldi.size - 1, width);
   int first = 0, j = 0;
@@ -47,9 +52,10 @@ struct GmresProject {
     return first <= j;
   }
   KRYLITH_INLINE void operator()(auto at, auto& sum) const {
-    const auto product = at(w), latest = at(arnoldi.vector(j));
+    using V = decltype(at(w));
+    const V product = at(w), latest = load_as<V>(at, basis + j * arnoldi.stride);
     for (int k = 0; k < width; ++k) {
-      const auto u = conjugate(at(arnoldi.vector(smaller(first + k, j))));
+      const auto u = conjugate(load_as<V>(at, basis + smaller(first + k, j) * arnoldi.stride));
       sum[k] += u * product;
       sum[width + k] += u * latest;
     }
@@ -83,12 +89,13 @@ struct GmresCorrect {
 };
 
 /// u_{j+1} = w - V h, with its norm and the new residual. `next` gets it too, times any factors.
-template <class T>
+template <class T, class Stored>
 struct GmresExtend {
   static constexpr double negligible = epsilon<T>;
   using Lane = T;
   using Sum = Sums<Native<T>, 1>;
   Arnoldi<T> arnoldi;
+  Out<Stored> basis;
   In<T> w, factors;
   Out<T> next;
   In<T> z;            ///< M u_j
@@ -101,11 +108,11 @@ struct GmresExtend {
     return true;
   }
   KRYLITH_INLINE void operator()(auto at, auto& sum) const {
-    const auto u = subtract_combination(at, at(w) * w_scale, arnoldi.basis.pointer, arnoldi.stride,
-                                        arnoldi.coefficients.pointer, j + 1);
+    const auto exact = subtract_combination(at, at(w) * w_scale, basis.pointer, arnoldi.stride,
+                                            arnoldi.coefficients.pointer, j + 1);
+    const auto u = store_rounded(at, basis + (j + 1) * arnoldi.stride, exact);
     sum[0] += squared_magnitude(u);
     at.store(next, factors ? at(factors) * u : u);
-    at.store(arnoldi.vector(j + 1), u);
     if (directions) at.store(directions + j * arnoldi.stride, at(z));
   }
   KRYLITH_INLINE void finish(const Sum& sum) const {
@@ -125,23 +132,6 @@ struct GmresExtend {
     arnoldi.null_vector[j + 1] = y;
     arnoldi.progress->advance(arnoldi.norms[0] / std::sqrt(y_y + squared_magnitude<double>(magnitude(y))),
                               exhausted);
-  }
-};
-
-/// y = start - sum of coefficients[i] * vectors[i]; a null start is zero.
-template <class T>
-struct SubtractCombination {
-  using Lane = T;
-  In<T> start, vectors;
-  Count stride;
-  In<T> coefficients;
-  int count;
-  Out<T> y;
-
-  KRYLITH_INLINE void operator()(auto at) const {
-    using V = decltype(at(y));
-    at.store(y, subtract_combination(at, start ? at(start) : V{}, vectors.pointer, stride,
-                                     coefficients.pointer, count));
   }
 };
 

@@ -38,6 +38,15 @@ struct Progress {
   }
 };
 
+/// A stationary iteration whose residual has grown to this will not come back.
+inline constexpr double runaway = 1e10;
+
+/// Whether a residual has grown as it does when a denominator was only rounding error.
+template <class T>
+KRYLITH_INLINE bool has_exploded(double residual) {
+  return residual * epsilon<T> > 0.1;
+}
+
 /// Scales a true residual for a method to start from. A component that is only the rounding error of b
 /// is dropped: no x can remove it, and in a penalty row it would drown all the others.
 template <class T>

@@ -7,7 +7,6 @@ namespace krylith::kernels {
 /// d += z, with the norm of the new residual r.
 template <class T>
 struct RichardsonStep {
-  static constexpr double runaway = 1e10;
   using Lane = T;
   using Sum = Sums<Native<T>, 1>;
   Progress* progress;

@@ -2,6 +2,7 @@
 
 #include "krylith/base/operands.hpp"
 #include "krylith/solvers/automatic/inconsistency.hpp"
+#include "krylith/solvers/krylov/traits.hpp"
 #include "krylith/utils/stopwatch.hpp"
 
 namespace krylith {
@@ -28,8 +29,13 @@ Escalation<T>::Escalation(const LocalMatrix<T>& a, SolveOptions options, const A
 }
 
 template <class T>
+void Escalation<T>::check_shape(const LocalMatrix<T>& a) const {
+  if (options_.solver != Method::lsqr) require_square("every solver but lsqr", a);
+}
+
+template <class T>
 void Escalation<T>::update(const LocalMatrix<T>& a) {
-  require_square("solve", a);
+  check_shape(a);
   a_ = a.share_matrix();
 }
 
@@ -71,19 +77,20 @@ bool Escalation<T>::may_beat_rounding() const {
 }
 
 template <class T>
-SolveResult Escalation<T>::climb(const Array<T>& b, const Array<T>& x, bool x_is_zero) {
+SolveResult Escalation<T>::climb(const Array<T>& b, const Array<T>& x, bool x_is_zero,
+                                 const HeadStart<T>& head_start) {
   SolveResult result;
   bool is_indefinite = false;
   std::optional<double> backward_error;  // Set once rounding has stopped an attempt
   for (std::size_t tried = 0; tried < steps_.size(); ++tried, step_ = (step_ + 1) % steps_.size()) {
     const Step& step = steps_[step_];
     const auto [method, preconditioner] = std::pair(step.options.solver, step.options.preconditioner);
-    if (is_indefinite && method == Method::cg) continue;
+    if (is_indefinite && is_plain_cg(method)) continue;
     if (backward_error && preconditioner != Preconditioner::ilut && preconditioner != Preconditioner::direct)
       continue;
     if (!runner_) runner_.emplace(step, hints_);
     try {
-      result = runner_->solve(*a_, b, x, x_is_zero && tried == 0, result);
+      result = runner_->solve(*a_, b, x, x_is_zero && tried == 0, head_start, result);
     } catch (const OutOfMemory& error) {
       runner_.reset();
       if (tried == 0) throw;
@@ -102,7 +109,7 @@ SolveResult Escalation<T>::climb(const Array<T>& b, const Array<T>& x, bool x_is
       break;
     }
     // With no hierarchy, only the matrix can be to blame. A dominant one is at worst singular.
-    is_indefinite |= result.status == Status::breakdown && method == Method::cg &&
+    is_indefinite |= result.status == Status::breakdown && is_plain_cg(method) &&
                      preconditioner != Preconditioner::amg && analysis_.dominant_rows < analysis_.rows;
   }
   if (backward_error && has_failed(result.status)) result.status = Status::rounding_limit;
@@ -113,10 +120,11 @@ SolveResult Escalation<T>::climb(const Array<T>& b, const Array<T>& x, bool x_is
 }
 
 template <class T>
-SolveResult Escalation<T>::solve(const Array<T>& b, const Array<T>& x, bool x_is_zero) {
+SolveResult Escalation<T>::solve(const Array<T>& b, const Array<T>& x, bool x_is_zero,
+                                 const HeadStart<T>& head_start) {
   Stopwatch watch;
   plan();
-  SolveResult result = climb(b, x, x_is_zero);
+  SolveResult result = climb(b, x, x_is_zero, head_start);
   result.method.clear();
   for (const Attempt& attempt : result.attempts)
     result.method += (result.method.empty() ? "" : ", then ") + attempt.method;

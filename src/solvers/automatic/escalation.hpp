@@ -13,12 +13,15 @@ class Escalation {
   Escalation(const LocalMatrix<T>& a, SolveOptions options, const AmgHints<T>& hints);
 
   [[nodiscard]] const LocalMatrix<T>& matrix() const { return *a_; }
+  /// Only LSQR takes a matrix that is not square.
+  void check_shape(const LocalMatrix<T>& a) const;
   void update(const LocalMatrix<T>& a);
-  SolveResult solve(const Array<T>& b, const Array<T>& x, bool x_is_zero);
+  SolveResult solve(const Array<T>& b, const Array<T>& x, bool x_is_zero,
+                    const HeadStart<T>& head_start = nullptr);
 
  private:
   void plan();
-  SolveResult climb(const Array<T>& b, const Array<T>& x, bool x_is_zero);
+  SolveResult climb(const Array<T>& b, const Array<T>& x, bool x_is_zero, const HeadStart<T>& head_start);
   [[nodiscard]] bool may_be_singular(const Step& step) const;
   [[nodiscard]] bool has_no_solution(const Array<T>& b, const Step& step) const;
   [[nodiscard]] bool may_beat_rounding() const;

@@ -32,7 +32,7 @@ bool turn_into_null_vector(const LocalMatrix<T>& a, Runner<T>& runner, LocalVect
     runner.set_tolerance(std::max(1.5 / excess, 1e-5));
     a.apply(y, product), d.fill(T{});
     if (!std::isfinite(product.norm())) return false;
-    if (runner.solve(a, product.array(), d.array(), true, {}).relative_residual > 0.5) return false;
+    if (runner.solve(a, product.array(), d.array(), true, nullptr, {}).relative_residual > 0.5) return false;
     y.add_scaled(T{-1}, d);
   }
   return false;
@@ -51,8 +51,9 @@ template <class T>
 bool null_vector_contradicts(const LocalMatrix<T>& a, const Array<T>& b, Step step,
                              const AmgHints<T>& hints) try {
   const IterationOptions wanted = step.options.iteration;
-  step.options.iteration = {
-      .max_iterations = wanted.max_iterations, .restart = wanted.restart, .scale_rows = wanted.scale_rows};
+  IterationOptions& search = step.options.iteration;
+  search.absolute_tolerance = 0, search.weighted_test = true, search.monitor = nullptr,
+  search.on_iterate = nullptr;
   const LocalMatrix<T> adjoint = transpose(a, Transpose::conjugate);
   Runner<T> runner(step, hints);
   const LocalVector<T> right_side(b);

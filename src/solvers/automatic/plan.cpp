@@ -4,18 +4,22 @@
 
 #include <cmath>
 
+#include "krylith/solvers/krylov/traits.hpp"
+
 namespace krylith {
 namespace {
 
 using enum Preconditioner;
-
-bool needs_symmetry(Method method) { return method == Method::cg || method == Method::minres; }
 
 class Planner {
  public:
   Planner(const Situation& situation, const SolveOptions& given) : situation_(situation), given_(given) {
     if (given.preconditioner != automatic) {
       plan_for_named_preconditioner();
+      return;
+    }
+    if (given.solver == Method::lsqr) {
+      add(Method::lsqr, none, "with no preconditioner, it finds the shortest of the best x", {});
       return;
     }
     if (is_definite_ || is_diffusive_) {
@@ -39,8 +43,8 @@ class Planner {
     if (preconditioner == schur && needs_symmetry(options.solver)) options.schur.form = SchurForm::diagonal;
     // Residuals of rows that are far apart in size say little about each other.
     if (!options.iteration.scale_rows)
-      options.iteration.scale_rows =
-          !needs_symmetry(options.solver) && a_.largest_row > 1e4 * a_.smallest_row;
+      options.iteration.scale_rows = !needs_symmetry(options.solver) && options.solver != Method::lsqr &&
+                                     a_.largest_row > 1e4 * a_.smallest_row;
     return steps.emplace_back(Step{std::move(options), std::move(reason), patience}).options;
   }
 
@@ -89,6 +93,7 @@ class Planner {
 
   [[nodiscard]] AmgOptions fast_multigrid() const {
     if (given_.amg != AmgOptions()) return given_.amg;
+    if (needs_fixed_preconditioner(given_.solver)) return {};  // Unsmoothed aggregates take a K-cycle.
     if (!is_symmetric_ && !situation_.has_modes)
       return {.coarsening = Coarsening::pairwise, .smoother = {.sweeps = situation_.on_host ? 2 : 1}};
     // Smoothing the aggregates costs more than it saves on blocks, and on a CPU unless contrasts need it.

@@ -1,6 +1,7 @@
 #include "krylith/solvers/automatic/runner.hpp"
 
 #include "krylith/base/storage/survey.hpp"
+#include "krylith/solvers/krylov/normal_equations.hpp"
 #include "krylith/utils/stopwatch.hpp"
 
 namespace krylith {
@@ -20,7 +21,7 @@ template <class T>
 class Kept final : public Operator<T> {
  public:
   Kept(const Operator<T>& a, std::string name, Prepared<T> prepared)
-      : n_(a.rows()), backend_(a.backend()), name_(std::move(name)), prepared_(std::move(prepared)) {}
+      : n_(a.cols()), backend_(a.backend()), name_(std::move(name)), prepared_(std::move(prepared)) {}
 
   [[nodiscard]] Index rows() const override { return n_; }
   [[nodiscard]] Index cols() const override { return n_; }
@@ -65,24 +66,34 @@ void Runner<T>::set_up(const LocalMatrix<T>& a, SetUp how) {
   driver_.reset();
   if (how != SetUp::kept) {
     prepared_ = {}, wasted_ = 0, ++set_ups_;
+    const bool is_normal =
+        options_->solver == Method::lsqr && options_->preconditioner != Preconditioner::none;
+    const auto source =
+        is_normal ? normal_equations(a, options_->preconditioner == Preconditioner::jacobi).share_matrix()
+                  : a.share_matrix();
     // The first update is a full set-up, and it would compare patterns with arrays that may be gone.
     if (how == SetUp::fresh || !std::exchange(is_refreshable_, true)) {
       is_refreshable_ = how == SetUp::refreshed;
       m_.reset();
-      m_ = make_preconditioner(a, *options_, hints_);
+      m_ = make_preconditioner(*source, *options_, hints_);
     }
-    if (how == SetUp::refreshed) static_cast<Amg<T>&>(*m_).update(a);
+    if (how == SetUp::refreshed) static_cast<Amg<T>&>(*m_).update(*source);
     if (m_) prepared_ = m_->prepare(options_->iteration.max_iterations);
     built_version_ = a.version();
     pattern_ = a.analysis().pattern_hash;
   }
   const bool is_old = built_version_ != a.version();
+  MethodInputs<T> inputs;
+  if (options_->solver == Method::deflated_cg && hints_.near_null_space)
+    inputs.deflation = LocalVector<T>(hints_.near_null_space->array(), hints_.near_null_space->columns());
   driver_.emplace(options_->solver, a.share(),
-                  is_old ? std::make_shared<Kept<T>>(a, m_->name(), prepared_) : m_, options_->iteration);
+                  is_old ? std::make_shared<Kept<T>>(a, m_->name(), prepared_) : m_, options_->iteration,
+                  std::move(inputs));
   driver_->patience = step_.patience;
   if (is_old) driver_->patience = {usual_iterations(), usual_iterations() + static_cast<int>(set_up_cost)};
   if (const Analysis analysis = a.analysis();
-      analysis.symmetry == Symmetry::dirichlet || analysis.penalty_rows > 0) {
+      options_->solver != Method::lsqr &&
+      (analysis.symmetry == Symmetry::dirichlet || analysis.penalty_rows > 0)) {
     driver_->improve_guess = [matrix = a.share_matrix()](const T* b, T* x) {
       matrix->backend()->run(matrix->rows(), kernels::SolveFixedRows<T>{matrix->checked_csr().layout(),
                                                                         matrix->survey()->kinds, b, x});
@@ -106,7 +117,7 @@ void Runner<T>::review(SetUp how, bool failed, int iterations, double reduction)
 
 template <class T>
 SolveResult Runner<T>::solve(const LocalMatrix<T>& a, const Array<T>& b, const Array<T>& x, bool x_is_zero,
-                             SolveResult result) {
+                             const HeadStart<T>& head_start, SolveResult result) {
   for (bool again = true; again; x_is_zero = false) {
     const SetUp how = decide(a);
     Stopwatch watch;
@@ -114,7 +125,7 @@ SolveResult Runner<T>::solve(const LocalMatrix<T>& a, const Array<T>& b, const A
     result.setup_seconds += watch.lap();
     const int before = result.iterations;
     const std::size_t first = result.history.size();
-    result = driver_->solve(b, x, x_is_zero, std::move(result));
+    result = driver_->solve(b, x, x_is_zero, head_start, std::move(result));
 
     const bool failed = has_failed(result.status), is_old = built_version_ != version_;
     const int iterations = result.iterations - before;

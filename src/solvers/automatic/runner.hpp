@@ -15,7 +15,7 @@ class Runner {
 
   /// Counts on from an earlier attempt, and adds its own to the result.
   SolveResult solve(const LocalMatrix<T>& a, const Array<T>& b, const Array<T>& x, bool x_is_zero,
-                    SolveResult earlier);
+                    const HeadStart<T>& head_start, SolveResult earlier);
 
   void set_tolerance(double relative) {
     options_->iteration.relative_tolerance = relative;

@@ -16,7 +16,7 @@ Solver<T>::Solver(const LocalMatrix<T>& a, const SolveOptions& options, const Am
 
 template <class T>
 SolveResult Solver<T>::solve(const LocalVector<T>& b, LocalVector<T>& x) {
-  require_square("solve", escalation_->matrix());
+  escalation_->check_shape(escalation_->matrix());
   if (failures_) failures_->keep_guess(x);
   SolveResult result = solve_columns(escalation_->matrix(), b, x,
                                      [&](const auto&... column) { return escalation_->solve(column...); });

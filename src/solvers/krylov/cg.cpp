@@ -1,4 +1,5 @@
-// Saad, Iterative Methods for Sparse Linear Systems, 2nd ed., Algorithm 9.1.
+// Saad, Iterative Methods for Sparse Linear Systems, 2nd ed., Algorithm 9.1. For a preconditioner that
+// varies, it is FCG(1) of Notay, "Flexible conjugate gradients", SIAM J. Sci. Comput. 22 (2000).
 #include "krylith/kernels/krylov/cg.hpp"
 
 #include "krylith/solvers/krylov/method.hpp"
@@ -35,11 +36,11 @@ class CgMethod final : public KrylovMethod<T> {
 
   const T* correction(int /*steps*/) override {
     system_.run(Axpby<T>{T{scalars_.get(0).step}, p, T{1}, d});
+    upload({}, &scalars()->step, *system_.backend);
     return d.data();
   }
 
   bool resume() override {
-    upload({}, &scalars()->step, *system_.backend);
     fill(d);
     return true;
   }

@@ -14,7 +14,7 @@ SolveResult solve_columns(const Operator<T>& a, const LocalVector<T>& b, LocalVe
   const bool x_is_zero = x.size() == 0 && b.size() != 0;
   LocalVector<T> made;
   LocalVector<T>& target = x_is_zero ? made : x;
-  check_operands(a.rows(), a.rows(), a.backend(), "b", b, "x", target);
+  check_operands(a.cols(), a.rows(), a.backend(), "b", b, "x", target);
   // A bad value in a later column must be found before the first column of x changes.
   if (b.columns() > 1) require_finite("b", b.array()), require_finite("the initial guess x", target.array());
 

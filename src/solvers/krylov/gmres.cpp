@@ -1,8 +1,11 @@
 // Saad, Iterative Methods for Sparse Linear Systems, 2nd ed., Algorithms 9.5 and 9.6 (flexible).
+// The compressed basis is from Aliaga, Anzt, Grützmacher, Quintana-Ortí and Tomás, "Compressed basis GMRES on
+// high-performance graphics processing units", Int. J. High Perform. Comput. Appl. 37 (2023).
 #include "krylith/kernels/krylov/gmres.hpp"
 
 #include <algorithm>
 
+#include "krylith/kernels/multigrid/scaling.hpp"
 #include "krylith/solvers/krylov/method.hpp"
 
 namespace krylith {
@@ -42,7 +45,7 @@ std::vector<T> least_squares(std::vector<T> h, const std::vector<Real<T>>& norms
   return y;
 }
 
-template <class T>
+template <class T, class Stored>
 class GmresMethod final : public KrylovMethod<T> {
  public:
   GmresMethod(const KrylovSystem<T>& system, int restart)
@@ -50,22 +53,25 @@ class GmresMethod final : public KrylovMethod<T> {
         size_(restart + 1),
         directions_(system.flexible && system.m ? stride_ * restart : 0, system.backend) {}
 
-  T* residual() override { return basis_.data(); }
+  T* residual() override { return w.data(); }
   [[nodiscard]] int cycle_length() const override { return size_ - 1; }
+  [[nodiscard]] double precision() const override {
+    return std::is_same_v<T, Stored> ? epsilon<T> : 8 * epsilon<Stored>;
+  }
 
   void start(double norm) override {
     fill<Real<T>>(norms_.slice(0, 1), norm);
     fill<T>(null_vector_.slice(0, 1), 1);
-    system_.run(DiagonalProduct<T>{system_.factors, basis_, {.y = next}});
+    system_.run(GmresStart<T, Stored>{w, system_.factors, basis_, next});
   }
 
-  // Traffic at step j with a diagonal M: A and (2j + 9)n values.
+  // Traffic at step j with a diagonal M: A and (2j + 9)n values, of which 2j + 3 are the basis.
   void iterate() override {
     if (system_.m) system_.m(next.data(), {.y = z});
     system_.a(z.data(), {.y = w});
-    system_.run(GmresProject<T>{arnoldi_, w});
+    system_.run(GmresProject<T, Stored>{arnoldi_, basis_, w});
     system_.backend->run(size_ - 1, GmresCorrect<T>{arnoldi_});
-    system_.run(GmresExtend<T>{arnoldi_, w, system_.factors, next, z, directions_});
+    system_.run(GmresExtend<T, Stored>{arnoldi_, basis_, w, system_.factors, next, z, directions_});
   }
 
   const T* correction(int steps) override {
@@ -73,12 +79,14 @@ class GmresMethod final : public KrylovMethod<T> {
     std::vector<T> y = least_squares(hessenberg_.slice(0, steps * size_).to_vector(), norms, size_, steps);
     for (int j = 0; j < steps; ++j) y[j] /= -norms[j];
     system_.backend->copy(coefficients_.data(), y.data(), steps * sizeof(T), Transfer::from_host);
-    const bool flexible = !directions_.empty();
-    system_.run(
-        SubtractCombination<T>{{}, flexible ? directions_ : basis_, stride_, coefficients_, steps, w});
-    if (flexible || !system_.preconditioned()) return w.data();
-    system_.precondition(w.data(), {.y = next});
-    return next.data();
+    if (!directions_.empty()) {
+      system_.run(SubtractCombination<T>{{}, directions_, stride_, coefficients_, steps, w});
+      return w.data();
+    }
+    system_.run(SubtractCombination<T, Stored>{{}, basis_, stride_, coefficients_, steps, w});
+    const Array<T>& d = system_.m ? z : w;
+    if (system_.preconditioned()) system_.precondition(w.data(), {.y = d});
+    return d.data();
   }
 
  private:
@@ -86,25 +94,26 @@ class GmresMethod final : public KrylovMethod<T> {
 
   KrylovSystem<T> system_;
   int size_;
-  /// An odd number of 512-byte lines, so that the vectors do not compete for the same cache sets.
-  Count stride_ = (divide_up(system_.n * sizeof(T), 512) | 1) * 512 / sizeof(T);
-  Array<T> basis_{stride_ * size_, system_.backend}, directions_;
+  Count stride_ = system_.template stride<Stored>();
+  Array<Stored> basis_{stride_ * size_, system_.backend};
+  Array<T> directions_;
   Array<T> w = system_.vector(), next = system_.vector(), z = system_.m ? system_.vector() : next;
   Array<Real<T>> norms_{size_, system_.backend};
   Array<T> projections_ = small(), gram_ = small(size_), hessenberg_ = small(size_), coefficients_ = small(),
            null_vector_ = small();
-  Arnoldi<T> arnoldi_{system_.progress, size_, stride_,     basis_,        norms_,
-                      projections_,     gram_, hessenberg_, coefficients_, null_vector_};
+  Arnoldi<T> arnoldi_{system_.progress, size_,         stride_,     norms_, projections_, gram_,
+                      hessenberg_,      coefficients_, null_vector_};
 };
 
 }  // namespace
 
 template <class T>
-MethodPtr<T> make_gmres(const KrylovSystem<T>& system, int restart) {
-  return std::make_unique<GmresMethod<T>>(system, restart);
+MethodPtr<T> make_gmres(const KrylovSystem<T>& system, int restart, bool compressed) {
+  if (compressed) return std::make_unique<GmresMethod<T, Reduced<T>>>(system, restart);
+  return std::make_unique<GmresMethod<T, T>>(system, restart);
 }
 
-#define INSTANTIATE(T) template MethodPtr<T> make_gmres(const KrylovSystem<T>&, int);
+#define INSTANTIATE(T) template MethodPtr<T> make_gmres(const KrylovSystem<T>&, int, bool);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace krylith

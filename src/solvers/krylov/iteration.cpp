@@ -63,37 +63,46 @@ void Iteration::replay(int iterations) {
   replay_(replay_several_ ? iterations % several : iterations);
 }
 
-Pause Iteration::run(double target, int limit, const IterationOptions& options, SolveResult& result) {
+void Iteration::aim(double target, int limit) {
   state_.stop = Stop::running, state_.limit = limit, state_.target = target / scale_;
   upload(state_, progress_.data(), *progress_.backend());
+}
 
+std::optional<Pause> Iteration::review(const Progress& state, const IterationOptions& options,
+                                       SolveResult& result) {
+  const int first = state_.step;
+  const double before = residual_;
+  state_ = state;
+  for (int step = first; step < state_.step; ++step) {
+    residual_ = state_.residuals[step % Progress::max_batch];
+    if (residual_ < lowest_) lowest_ = residual_, lowest_step_ = step;
+    result.history.push_back(residual());
+    best_ = std::min(best_, residual());
+  }
+  result.iterations += state_.step - first, done_ += state_.step - first;
+  rate_ = std::pow(residual_ / before, 1.0 / (state_.step - first));
+  if (options.monitor && result.iterations % options.monitor_interval == 0 &&
+      !options.monitor(result.iterations, residual())) {
+    return Pause::cancelled;
+  }
+  if (is_too_slow() && state_.stop != Stop::target) return Pause::stalled;
+  switch (state_.stop) {
+    case Stop::target: return Pause::target;
+    case Stop::limit: return Pause::limit;
+    case Stop::breakdown: return Pause::breakdown;
+    case Stop::not_finite: return Pause::not_finite;
+    case Stop::running: break;
+  }
+  if (state_.step - lowest_step_ > longest_plateau_) return Pause::stalled;
+  return {};
+}
+
+Pause Iteration::run(double target, int limit, const IterationOptions& options, SolveResult& result) {
+  aim(target, limit);
   const int interval = options.monitor ? options.monitor_interval : std::numeric_limits<int>::max();
   while (true) {
-    const int first = state_.step;
-    const double before = residual_;
     replay_ ? replay(batch_size(interval - result.iterations % interval)) : iterate_();
-    state_ = progress_.get(0);
-    for (int step = first; step < state_.step; ++step) {
-      residual_ = state_.residuals[step % Progress::max_batch];
-      if (residual_ < lowest_) lowest_ = residual_, lowest_step_ = step;
-      result.history.push_back(residual());
-      best_ = std::min(best_, residual());
-    }
-    result.iterations += state_.step - first, done_ += state_.step - first;
-    rate_ = std::pow(residual_ / before, 1.0 / (state_.step - first));
-    if (options.monitor && result.iterations % interval == 0 &&
-        !options.monitor(result.iterations, residual())) {
-      return Pause::cancelled;
-    }
-    if (is_too_slow() && state_.stop != Stop::target) return Pause::stalled;
-    switch (state_.stop) {
-      case Stop::target: return Pause::target;
-      case Stop::limit: return Pause::limit;
-      case Stop::breakdown: return Pause::breakdown;
-      case Stop::not_finite: return Pause::not_finite;
-      case Stop::running:
-        if (state_.step - lowest_step_ > longest_plateau_) return Pause::stalled;
-    }
+    if (const auto pause = review(progress_.get(0), options, result)) return *pause;
   }
 }
 

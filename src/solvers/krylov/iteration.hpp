@@ -27,6 +27,10 @@ class Iteration {
   void start(double norm, double scale);
   /// Iterates until the method's relative residual reaches the target, or `limit` steps after the start.
   Pause run(double target, int limit, const IterationOptions& options, SolveResult& result);
+  /// The parts of run(), for a caller who queues the iterations itself. Nothing means go on.
+  void aim(double target, int limit);
+  std::optional<Pause> review(const kernels::Progress& state, const IterationOptions& options,
+                              SolveResult& result);
 
   [[nodiscard]] int steps() const { return state_.step; }
   /// The method's own relative residual.

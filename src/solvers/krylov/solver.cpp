@@ -10,22 +10,30 @@ namespace krylith {
 template <class T>
 KrylovSolver<T>::KrylovSolver(Method method, const Operator<T>& a, const Operator<T>* preconditioner,
                               IterationOptions options)
+    : KrylovSolver(method, a, preconditioner, std::move(options), nullptr, nullptr) {}
+
+template <class T>
+KrylovSolver<T>::KrylovSolver(Method method, const Operator<T>& a, const Operator<T>* preconditioner,
+                              IterationOptions options, const Operator<T>* adjoint,
+                              const LocalVector<T>* deflation)
     : driver_(std::make_shared<KrylovDriver<T>>(
-          method, a.share(), preconditioner ? preconditioner->share() : nullptr, std::move(options))) {}
+          method, a.share(), preconditioner ? preconditioner->share() : nullptr, std::move(options),
+          MethodInputs<T>{adjoint ? adjoint->share() : nullptr,
+                          deflation ? deflation->clone() : LocalVector<T>()})) {}
 
 template <class T>
 SolveResult KrylovSolver<T>::solve(const LocalVector<T>& b, LocalVector<T>& x) const {
-  return solve_columns(*this, b, x, [&](const auto&... column) { return driver_->solve(column...); });
+  return solve_columns(*driver_->a, b, x, [&](const auto&... column) { return driver_->solve(column...); });
 }
 
 template <class T>
 void KrylovSolver<T>::multiply(const T* x, const kernels::Epilogue<T>& out) const {
   const BackendPtr where = backend();
   multiply_unfused(where, rows(), out, [&](T* product) {
-    const auto b = Array<T>::view(const_cast<T*>(x), rows(), where),
+    const auto b = Array<T>::view(const_cast<T*>(x), cols(), where),
                solution = Array<T>::view(product, rows(), where);
-    // An outer method that has run away must hear of it as a status, so its values are passed on.
-    if (!std::isfinite(norm(b))) return b.copy_to(product, *where);
+    // An outer method that has run away must hear of it as a status, and not as an error.
+    if (!std::isfinite(norm(b))) return fill<T>(solution, std::numeric_limits<Real<T>>::quiet_NaN());
     fill(solution);
     static_cast<void>(driver_->solve(b, solution, true));
   });
@@ -38,6 +46,11 @@ IterationOptions& KrylovSolver<T>::options() {
 
 template <class T>
 Index KrylovSolver<T>::rows() const {
+  return driver_->a->cols();
+}
+
+template <class T>
+Index KrylovSolver<T>::cols() const {
   return driver_->a->rows();
 }
 
