@@ -38,7 +38,7 @@ struct CrDirection {
 template <class T>
 struct CrStep {
   using Lane = T;
-  using Sum = Sums<Native<T>, 1>;
+  using Sum = Sums<Native<T>, 2>;
   CrScalars<T>* scalars;
   Progress* progress;
   In<T> p, q, s, factors;
@@ -52,12 +52,13 @@ struct CrStep {
   KRYLITH_INLINE void operator()(auto at, auto& sum) const {
     const auto new_x = at(x) + at(p) * alpha, residual = at(r) - at(q) * alpha;
     sum[0] += squared_magnitude(residual);
+    if (s) sum[1] += conjugate(at(s)) * residual;
     if (s || factors) at.store(z, s ? at(z) - at(s) * alpha : at(factors) * residual);
     at.store(x, new_x), at.store(r, residual);
   }
   KRYLITH_INLINE void finish(const Sum& sum) const {
     scalars->old_rho = real_part_of(scalars->rho);
-    progress->advance(std::sqrt(real_part(sum[0])), alpha == 0);
+    progress->advance(std::sqrt(real_part(sum[0])), alpha == 0 || has_drifted(sum[1], scalars->old_rho));
   }
 };
 

@@ -16,7 +16,7 @@ struct PipelinedCgScalars {
 template <class T>
 struct PipelinedCgStep {
   using Lane = T;
-  using Sum = Sums<Native<T>, 3>;
+  using Sum = Sums<Native<T>, 4>;
   PipelinedCgScalars<T>* scalars;
   Progress* progress;
   In<T> n, factors;
@@ -41,6 +41,7 @@ struct PipelinedCgStep {
     sum[0] += squared_magnitude(new_r);
     sum[1] += conjugate(new_r) * new_u;
     sum[2] += conjugate(new_u) * new_w;
+    sum[3] += conjugate(new_p) * new_r;
     at.store(z, new_z), at.store(s, new_s), at.store(p, new_p);
     at.store(x, new_x), at.store(r, new_r), at.store(w, new_w);
     if (u) at.store(q, new_q), at.store(u, new_u);
@@ -49,7 +50,7 @@ struct PipelinedCgStep {
   KRYLITH_INLINE void finish(const Sum& sum) const {
     scalars->old_gamma = real_part_of(scalars->gamma), scalars->old_alpha = alpha;
     Out<T>(scalars->gamma)[0] = sum[1], Out<T>(scalars->delta)[0] = sum[2];
-    progress->advance(std::sqrt(real_part(sum[0])), alpha == 0);
+    progress->advance(std::sqrt(real_part(sum[0])), alpha == 0 || has_drifted(sum[3], scalars->old_gamma));
   }
 };
 

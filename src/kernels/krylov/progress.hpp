@@ -47,6 +47,13 @@ KRYLITH_INLINE bool has_exploded(double residual) {
   return residual * epsilon<T> > 0.1;
 }
 
+/// Whether a step has left much of the inner product that it should remove. Vectors that a recurrence keeps
+/// in place of products with M and A have then drifted away from them, and only a restart helps.
+template <class V, class R>
+KRYLITH_INLINE bool has_drifted(V after, R before) {
+  return magnitude(after) > 0.1 * magnitude(before);
+}
+
 /// Scales a true residual for a method to start from. A component that is only the rounding error of b
 /// is dropped: no x can remove it, and in a penalty row it would drown all the others.
 template <class T>

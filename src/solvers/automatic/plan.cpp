@@ -43,8 +43,7 @@ class Planner {
     if (preconditioner == schur && needs_symmetry(options.solver)) options.schur.form = SchurForm::diagonal;
     // Residuals of rows that are far apart in size say little about each other.
     if (!options.iteration.scale_rows)
-      options.iteration.scale_rows = !needs_symmetry(options.solver) && options.solver != Method::lsqr &&
-                                     a_.largest_row > 1e4 * a_.smallest_row;
+      options.iteration.scale_rows = may_scale_rows(options.solver) && a_.largest_row > 1e4 * a_.smallest_row;
     return steps.emplace_back(Step{std::move(options), std::move(reason), patience}).options;
   }
 

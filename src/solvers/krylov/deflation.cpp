@@ -2,6 +2,7 @@
 
 #include "krylith/base/operands.hpp"
 #include "krylith/base/storage/galerkin.hpp"
+#include "krylith/kernels/krylov/basis.hpp"
 #include "krylith/solvers/multigrid/amg.hpp"
 #include "krylith/solvers/multigrid/coarsener.hpp"
 

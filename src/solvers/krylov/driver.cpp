@@ -112,6 +112,7 @@ class KrylovDriver<T>::Solve {
   Status iterate() {
     const auto watched = options_.on_iterate ? std::optional(showing_iterates()) : std::nullopt;
     Pause pause = result_.status == Status::cancelled ? Pause::cancelled : Pause::target;
+    double target = 0;
     for (bool first = true;; first = false) {
       if (!std::isfinite(now_.worst())) return Status::not_finite;
       if (reduction_needed() >= 1) return keep_current(Status::converged);
@@ -124,13 +125,12 @@ class KrylovDriver<T>::Solve {
       // If only the weighted test failed, the method is sound and just has further to go.
       const bool drifted = !first && own(now_) > 2 * iteration_.residual();
       const bool resumed = !first && pause == Pause::target && !drifted && iteration_.residual() > floor_ &&
-                           work_.method->resume();
+                           iteration_.residual() <= 1.01 * target && work_.method->resume();
       if (!resumed && !restart(pause)) {
         return give_up(pause == Pause::breakdown ? Status::breakdown : Status::stagnation,
                        drifted && pause == Pause::target);
       }
-      const double target =
-          std::max(floor_, iteration_.residual() * reduction_needed() * (first ? 0.99 : 0.8));
+      target = std::max(floor_, iteration_.residual() * reduction_needed() * (first ? 0.99 : 0.8));
       const Count limit = Count{iteration_.steps()} + options_.max_iterations - result_.iterations;
       pause = iteration_.run(target, std::min<Count>(limit, work_.method->cycle_length()),
                              watched ? *watched : options_, result_);
@@ -182,8 +182,8 @@ class KrylovDriver<T>::Solve {
   /// The last iterate is what a caller who stops early expects, unless the method has run away, or has
   /// lost what an earlier attempt gained.
   Status keep_current(Status status) {
-    const bool ran_away =
-        status != Status::converged && now_.worst() > (is_first_attempt_ ? 1e4 : 1) * best_.worst();
+    const bool ran_away = status != Status::converged && !adjoint_.multiply &&
+                          now_.worst() > (is_first_attempt_ ? 1e4 : 1) * best_.worst();
     if (!x_is_current_ && !ran_away) save_current();
     return status;
   }
@@ -273,14 +273,13 @@ void KrylovDriver<T>::set_up() {
   check_inputs(method, *a, m.get(), options);
   const BackendPtr backend = a->backend();
   if (m) require_same_place("the preconditioner", *m->backend(), "the matrix", *backend);
-  // Weighting the rows of a least-squares problem would change its solution.
-  weights_ = method == Method::lsqr ? Array<Real<T>>() : a->row_weights();
+  weights_ = a->row_weights();
   const Index n = a->rows();
   // First, so that what its set-up needs is free again before the matrix gets a second layout.
   const Prepared<T> preconditioner = m ? m->prepare(options.max_iterations) : Prepared<T>{.recordable = true};
   const Prepared<T> matrix = a->prepare(std::min<Count>(options.max_iterations, preconditioner.iterations));
   const bool scales_rows =
-      options.scale_rows == true && options.weighted_test && !weights_.empty() && !needs_symmetry(method);
+      options.scale_rows == true && options.weighted_test && !weights_.empty() && may_scale_rows(method);
   const Key key{backend.get(),
                 n,
                 matrix.version,
@@ -293,7 +292,7 @@ void KrylovDriver<T>::set_up() {
   work_.reset();
   const Array<Progress> progress(1, backend);
   auto work = std::make_unique<Workspace>(Workspace{key, {a->cols(), backend}, {n, backend}});
-  if (!m && !scales_rows && !is_tied_to_scale(method, options))
+  if (!m && !scales_rows && method != Method::lsqr && !is_tied_to_scale(method, options))
     work->factors = scaling_if_extreme<T>(weights_, options.compressed_basis == true);
   work->system = {backend,
                   n,

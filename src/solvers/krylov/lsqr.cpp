@@ -45,6 +45,11 @@ class LsqrMethod final : public KrylovMethod<T> {
     return product.data();
   }
 
+  bool resume() override {
+    fill(d);
+    return true;
+  }
+
  private:
   LsqrScalars<T>* scalars() const { return scalars_.data(); }
   void precondition() const {

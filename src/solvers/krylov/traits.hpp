@@ -16,6 +16,9 @@ constexpr bool needs_symmetry(Method method) {
          method == cocg || method == chebyshev;
 }
 
+/// That would spoil symmetry, or change a least-squares solution.
+constexpr bool may_scale_rows(Method method) { return !needs_symmetry(method) && method != Method::lsqr; }
+
 /// Whether its recurrences hold only for a preconditioner that is one linear map.
 constexpr bool needs_fixed_preconditioner(Method method) {
   return (needs_symmetry(method) && !is_plain_cg(method)) || method == Method::bicgstab_l ||
