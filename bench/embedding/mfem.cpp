@@ -29,7 +29,9 @@ std::string solve_by_krylith(ParallelProblem& problem, bool is_elastic) {
   if (is_elastic) solver.SetElasticity(problem.space);
   solver.SetOperator(*problem.A);
   solver.Mult(problem.B, problem.X);
-  return fmt::format("{}, {} iterations", solver.result().method, solver.result().iterations);
+  const SolveResult& result = solver.result();
+  return fmt::format("{} iterations of {}; set-up {:.0f} ms, solve {:.0f} ms", result.iterations, result.method,
+                     result.setup_seconds * 1e3, result.solve_seconds * 1e3);
 }
 
 std::string solve_by_hypre(ParallelProblem& problem, const std::function<void(mfem::HypreBoomerAMG&)>& tune) {
@@ -63,6 +65,9 @@ void compare(const std::string& name, int cells, int rounds) {
   mfem::Mesh whole = mfem::Mesh::MakeCartesian3D(cells, cells, cells, mfem::Element::TETRAHEDRON);
   mfem::ParMesh mesh(MPI_COMM_WORLD, whole);
   ParallelProblem problem(mesh, kind.degree, kind.is_elastic);
+  // The example's load is nearly an eigenvector, which flatters weak preconditioners.
+  problem.B.Randomize(1 + mfem::Mpi::WorldRank());
+  problem.B.SetSubVector(problem.fixed, 0.0);
 
   struct Side {
     std::string name;

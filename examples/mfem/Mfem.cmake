@@ -1,6 +1,6 @@
 # Defines the target `mfem` for a shared MFEM under KRYLITH_MFEM_DIR, such as conda-forge's, which has no CMake package.
 # Unlike CMAKE_PREFIX_PATH, this cannot change what Krylith itself is built with.
-set(KRYLITH_MFEM_DIR "$ENV{KRYLITH_MFEM_DIR}" CACHE PATH "Where MFEM is installed")
+set(KRYLITH_MFEM_DIR "" CACHE PATH "Where MFEM is installed")
 find_library(KRYLITH_MFEM_LIBRARY mfem PATHS ${KRYLITH_MFEM_DIR}/lib NO_DEFAULT_PATH)
 if(TARGET mfem OR NOT KRYLITH_MFEM_LIBRARY)
   return()

@@ -24,6 +24,7 @@ struct Problem {
   mfem::ConstantCoefficient one{1};  ///< The conductivity, or both of Lamé's parameters
   Bilinear a{&space};
   Linear f{&space};
+  mfem::Array<int> fixed;
   mfem::OperatorPtr A;
   mfem::Vector B, X;
 
@@ -45,7 +46,6 @@ struct Problem {
     }
     a.Assemble();
     f.Assemble();
-    mfem::Array<int> fixed;
     space.GetBoundaryTrueDofs(fixed);
     u = 0.0;
     a.FormLinearSystem(fixed, u, f, A, X, B);
