@@ -82,10 +82,10 @@ const std::map<std::string_view, std::vector<Format>>& suited_formats() {
   using enum Format;
   static const std::map<std::string_view, std::vector<Format>> formats = {
       {dense_system, {dense}},
-      {"heat", {csr, coo, hyb}},
+      {"heat", {csr, coo, hyb, mcsr}},
       {"reservoir", {ell, dia}},
       {"elasticity", {bcsr}},
-      {file_size, {dense, csr, coo, ell, hyb, dia, bcsr}}};
+      {file_size, {dense, csr, coo, ell, hyb, dia, bcsr, mcsr}}};
   return formats;
 }
 
@@ -98,8 +98,8 @@ void formats_suite(const Run& run) {
       const auto [a, time] = run.bench.time_on_copy(problem, [&](auto& copy) { copy.convert_to(format); });
       conversion = time;
       Row row = run.bench.product_beside_peer(problem, a, false);
-      const bool vendor_lacks_it =
-          format == Format::hyb || format == Format::dia || (format == Format::ell && a.backend()->is_host());
+      const bool vendor_lacks_it = format == Format::hyb || format == Format::dia || format == Format::mcsr ||
+                                   (format == Format::ell && a.backend()->is_host());
       if (judged && row.ratio) row.goal = {*row.ratio, format_ratio};
       if (judged && vendor_lacks_it) row.goal = {row.bandwidth_share.value(), format_share};
       return row;

@@ -1,4 +1,4 @@
-// The seven public formats, as the arrays that a caller hands over or gets back. Indices start at 0.
+// The eight public formats, as the arrays that a caller hands over or gets back. Indices start at 0.
 #pragma once
 
 #include <array>
@@ -9,10 +9,10 @@
 
 namespace krylith {
 
-enum class Format { dense, csr, coo, ell, hyb, dia, bcsr };
+enum class Format { dense, csr, coo, ell, hyb, dia, bcsr, mcsr };
 
-inline constexpr std::array<std::string_view, 7> format_names = {"dense", "csr", "coo", "ell",
-                                                                 "hyb",   "dia", "bcsr"};
+inline constexpr std::array<std::string_view, 8> format_names = {"dense", "csr", "coo",  "ell",
+                                                                 "hyb",   "dia", "bcsr", "mcsr"};
 
 inline std::string_view to_string(Format format) { return format_names.at(static_cast<int>(format)); }
 
@@ -170,9 +170,27 @@ struct Bcsr {
   }
 };
 
+/// Modified CSR: entry (i, i) is diagonal[i], and the others are CSR. The diagonal has a value for each row,
+/// and those that lie outside the matrix are ignored.
+template <class T>
+struct Mcsr {
+  Index rows = 0, cols = 0;
+  Array<T> diagonal;
+  OffsetArray row_offsets;
+  Array<Index> columns;
+  Array<T> values;
+
+  [[nodiscard]] Csr<T> off_diagonal() const { return {rows, cols, row_offsets, columns, values}; }
+
+  template <class U>
+  Mcsr<U> map(auto f) const {
+    return {rows, cols, f(diagonal), row_offsets.map(f), f(columns), f(values)};
+  }
+};
+
 /// In the order of Format.
 template <class T>
-using MatrixArrays = std::variant<Dense<T>, Csr<T>, Coo<T>, Ell<T>, Hyb<T>, Dia<T>, Bcsr<T>>;
+using MatrixArrays = std::variant<Dense<T>, Csr<T>, Coo<T>, Ell<T>, Hyb<T>, Dia<T>, Bcsr<T>, Mcsr<T>>;
 
 struct ConvertOptions {
   int block_size = 0;  ///< Of BCSR. Zero picks the size that stores the fewest bytes.

@@ -156,6 +156,16 @@ void LocalMatrix<T>::scale(T factor) {
 }
 
 template <class T>
+void LocalMatrix<T>::replace_entries(LocalMatrix&& other) {
+  require_same_place("one matrix", *backend(), "the other", *other.backend());
+  const auto* blocks = std::get_if<Bcsr<T>>(&arrays());
+  LocalMatrix source(other.arrays());
+  source.convert_to(format(), {.block_size = blocks ? blocks->block_size : 0});
+  state().replace(source.arrays(), state().choice());
+  if (&other != this) other = LocalMatrix(0, 0, backend());
+}
+
+template <class T>
 void LocalMatrix<T>::values_changed() {
   state().values_changed();
 }

@@ -1,4 +1,4 @@
-// A matrix in one of seven formats, on one backend.
+// A matrix in one of eight formats, on one backend.
 #pragma once
 
 #include <iosfwd>
@@ -40,7 +40,8 @@ class LocalMatrix : public Operator<T>, public Movable<LocalMatrix<T>> {
   [[nodiscard]] Index cols() const override;
   [[nodiscard]] BackendPtr backend() const override;
   [[nodiscard]] Format format() const { return static_cast<Format>(arrays().index()); }
-  /// The entries of to_csr(). Explicit zeros count, except in DENSE, DIA and BCSR, where they are padding.
+  /// The entries of to_csr(). Explicit zeros count, except where they are padding: in DENSE, DIA, BCSR and
+  /// the diagonal of MCSR.
   [[nodiscard]] Count nonzeros() const;
 
   /// The matrix's own arrays. After writing to their values, call values_changed().
@@ -90,6 +91,9 @@ class LocalMatrix : public Operator<T>, public Movable<LocalMatrix<T>> {
   [[nodiscard]] Count product_bytes() const;
 
   void scale(T factor);
+  /// Becomes the other matrix, which is on the same backend, but keeps this format. Unlike after an
+  /// assignment, solvers follow.
+  void replace_entries(LocalMatrix&& other);
   /// Says that values in the arrays were overwritten, so that everything derived from them is made anew.
   void values_changed();
 

@@ -57,6 +57,19 @@ struct MergedLayout {
 };
 
 template <class T>
+struct OffDiagonalLayout {
+  using Scalar = T;
+  static constexpr bool padded_with_zeros = false;
+  CsrLayout<T> a;
+
+  KRYLITH_INLINE void for_each(Count i, auto visit) const {
+    a.for_each(i, [&](Index column, Native<T> value) {
+      if (column != i) visit(column, value);
+    });
+  }
+};
+
+template <class T>
 struct GatherByKey {
   In<std::uint64_t> keys;
   In<T> from;
@@ -156,10 +169,10 @@ using ToCsr = List<CountEntries<Layout>, CopyEntries<Layout>>;
 template <class T>
 using ConversionKernelsOf =
     List<ToCsr<DenseLayout<T>>, ToCsr<EllLayout<T>>, ToCsr<HybLayout<T>>, ToCsr<DiaLayout<T>>,
-         ToCsr<BcsrLayout<T>>, ToCsr<MergedLayout<T>>, GatherByKey<T>, ScatterToDense<T>, FillEll<T>,
-         FillTail<T>, FillDia<T>, ScatterToBlocks<T>, FillBcsr<T>, FillSweep<T>, ExtractDiagonal<T>,
-         FillStencil<T>, SampleStencil<T>, ClassifyStencil<T>, ForEachTileSize<T, OrderTileRows>,
-         ForEachTileSize<T, FillTiles>>;
+         ToCsr<BcsrLayout<T>>, ToCsr<McsrLayout<T>>, ToCsr<OffDiagonalLayout<T>>, ToCsr<MergedLayout<T>>,
+         GatherByKey<T>, ScatterToDense<T>, FillEll<T>, FillTail<T>, FillDia<T>, ScatterToBlocks<T>,
+         FillBcsr<T>, FillSweep<T>, ExtractDiagonal<T>, FillStencil<T>, SampleStencil<T>, ClassifyStencil<T>,
+         ForEachTileSize<T, OrderTileRows>, ForEachTileSize<T, FillTiles>>;
 
 struct ConversionKernels
     : List<CountBlocks, ListBlocks, ListFullBlocks, SampleBlockFill, SampleScatter, CountSlots, FindBands,

@@ -65,6 +65,25 @@ struct HybLayout {
   }
 };
 
+/// Sorted rows stay sorted.
+template <class T>
+struct McsrLayout {
+  using Scalar = T;
+  static constexpr bool padded_with_zeros = false;
+  Index cols;
+  In<T> diagonal;
+  CsrLayout<T> others;
+
+  KRYLITH_INLINE void for_each(Count i, auto visit) const {
+    bool pending = i < cols && !(diagonal[i] == Native<T>{});
+    others.for_each(i, [&](Index column, Native<T> value) {
+      if (pending && column > i) visit(i, diagonal[i]), pending = false;
+      visit(column, value);
+    });
+    if (pending) visit(i, diagonal[i]);
+  }
+};
+
 template <class T>
 struct DiaLayout {
   using Scalar = T;

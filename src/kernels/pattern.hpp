@@ -88,6 +88,26 @@ struct FindSegments {
   }
 };
 
+/// 0, 1, 2, ..., and -1 from `end` on.
+struct CountUp {
+  Out<Index> numbers;
+  Count end = max_index;
+
+  KRYLITH_INLINE void operator()(Count i) const { numbers[i] = i < end ? i : -1; }
+};
+
+/// For minima that many threads lower at once. Their order has no effect on the result.
+KRYLITH_INLINE void atomic_min(Index& target, Index value) {
+#ifdef __CUDA_ARCH__
+  if (value < target) atomicMin(&target, value);
+#else
+  Index old = peek(target);
+  while (value < old &&
+         !__atomic_compare_exchange_n(&target, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
 struct CopyOffsets {
   Offsets from, to;
 
@@ -204,8 +224,8 @@ struct SampleRowLengths {
   }
 };
 
-struct PatternKernels : List<SurveyIndices, SurveyRows, FindSegments, CopyOffsets, RowLengths, RowOfEachEntry,
-                             OffsetsOfSortedRows, CountOccurrences, PlaceKeys, MarkDiagonals,
+struct PatternKernels : List<SurveyIndices, SurveyRows, FindSegments, CountUp, CopyOffsets, RowLengths,
+                             RowOfEachEntry, OffsetsOfSortedRows, CountOccurrences, PlaceKeys, MarkDiagonals,
                              CollectDiagonals, SampleRowLengths> {};
 
 }  // namespace krylith::kernels

@@ -1,5 +1,6 @@
 #include "krylith/base/algebra/extract.hpp"
 
+#include "krylith/base/algebra/index_lists.hpp"
 #include "reference.hpp"
 
 namespace krylith::testing {
@@ -60,6 +61,12 @@ SCALAR_TEST_CASE("Small entries are dropped, but neither the diagonal nor NaN", 
                filtered(a, [&](auto e) { return e.row == e.col || std::abs(e.value) > threshold; }));
   CHECK(drop_small(matrix_of<TestType>({2, 2, {{0, 0, 0}, {0, 1, 0}, {1, 0, not_a_number}}})).nonzeros() ==
         2);
+}
+
+TEST_CASE("Indices of 64 bits are narrowed, unless one is too large", "[algebra]") {
+  const Array<Count> wide = array_of<Count>({1, 0, max_index + 1});
+  CHECK(narrowed("list", wide, 1).to_vector() == std::vector<Index>{0, -1, max_index});
+  CHECK(error_of([&] { narrowed("list", wide); }).starts_with("list[2] is 2147483648"));
 }
 
 TEST_CASE("Bad lists and ranges are named", "[algebra]") {

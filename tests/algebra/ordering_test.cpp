@@ -78,4 +78,33 @@ TEST_CASE("An independent set has no coupling inside it, and no room for another
   CHECK(error_of([] { static_cast<void>(colour(LocalMatrix<float>(2, 3))); }).ends_with("a square one"));
 }
 
+TEST_CASE("Reverse Cuthill-McKee is a permutation, and the host's on every backend", "[algebra]") {
+  for (const Triplets& a : sample_graphs()) {
+    CAPTURE(a.rows);
+    const std::vector<Index> order = reverse_cuthill_mckee(matrix_of<double>(a)).to_vector();
+    CHECK(is_permutation_of_rows(order, a.rows));
+    CHECK(order == reverse_cuthill_mckee(matrix_of<float>(a, host_backend())).to_vector());
+  }
+}
+
+TEST_CASE("Reverse Cuthill-McKee finds the band of shuffled grids, each component by itself", "[algebra]") {
+  Random random;
+  const auto bandwidth = [&](const Triplets& grid) {
+    const std::vector<Index> shuffle = shuffled(grid.rows, random);
+    const Triplets a = picked(grid, shuffle, shuffle);
+    const std::vector<Index> order = reverse_cuthill_mckee(matrix_of<double>(a)).to_vector();
+    Index widest = 0;
+    for (const Entry& entry : picked(a, order, order).entries)
+      widest = std::max(widest, entry.row - entry.col);
+    return widest;
+  };
+  CHECK(bandwidth(chain(500)) == 1);
+  CHECK(bandwidth(laplacian({60, 12})) <= 13);
+  CHECK(bandwidth(side_by_side(side_by_side(laplacian({9, 40}), {30, 30}), laplacian({25, 9}))) <= 10);
+
+  // The search starts from 4, the far end, and takes the leaf 2 before 0, which has more neighbours.
+  const Triplets tree{6, 6, {{0, 1, 1}, {0, 5, 1}, {1, 2, 1}, {1, 3, 1}, {3, 4, 1}}};
+  CHECK(reverse_cuthill_mckee(matrix_of<double>(tree)).to_vector() == std::vector{5, 0, 2, 1, 3, 4});
+}
+
 }  // namespace krylith::testing

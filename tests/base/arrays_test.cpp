@@ -36,6 +36,7 @@ std::vector<MatrixArrays<double>> example_arrays() {
       Dia<double>{3, 5, indices({2, -1, 0, 1, 4}), values({2, 0, 5, no, 0, 3, 1, 0, 0, 0, 0, 4, 0, no, no})},
       Bcsr<double>{3, 5, 2, indices({0, 2, 5}), indices({1, 0, 0, 2, 1}), blocks()},
       Bcsr<double>{3, 5, 2, wide({0, 2, 5}), indices({1, 0, 0, 2, 1}), blocks()},
+      Mcsr<double>{3, 5, values({1, 0, 0}), wide({0, 1, 1, 4}), indices({2, 4, 1, 3}), values({2, 5, 3, 4})},
   };
 }
 
@@ -92,6 +93,8 @@ TEST_CASE("Invalid arrays are refused with the cause", "[objects]") {
       {Hyb<double>{{2, 2, 1, two, ones}, {2, 3, two, two, ones}}, "shape"},
       {Hyb<double>{{2, 2, 1, two, ones}, {2, 2, two, indices({0, 9}), ones}}, "9"},
       {Dia<double>{2, 2, two, ones}, "values"},
+      {Mcsr<double>{2, 2, four, offsets, two, ones}, "diagonal"},
+      {Mcsr<double>{2, 2, ones, offsets, indices({1, 2}), ones}, "column"},
       {Bcsr<double>{2, 2, 0, offsets, two, ones}, "block"},
       {Bcsr<double>{2, 2, 33, offsets, two, ones}, "33"},
       {Bcsr<double>{2, 2, 2, two, indices({1}), four}, "column"},

@@ -22,7 +22,7 @@ bool is_sorted_without_repeats(const Csr<T>& a) {
 
 }  // namespace
 
-SCALAR_TEST_CASE("All 49 conversions keep every entry and stay on their backend", "[conversions]") {
+SCALAR_TEST_CASE("All 64 conversions keep every entry and stay on their backend", "[conversions]") {
   Random random(is_complex<TestType>);
   const auto uneven = [&](Index i) { return i % 13 == 5 ? 31 : random.below(5); };  // HYB gets both parts.
   for (const Triplets& reference :
@@ -66,7 +66,8 @@ TEST_CASE("Large unassembled matrices with very long rows are sorted", "[large]"
 TEST_CASE("A large matrix comes back from each sparse format bit for bit", "[large]") {
   const Triplets reference = Random().stencil({53, 47, 41}, 7, Coefficients::general);
   const Csr<double> original = csr_of<double>(reference);
-  for (const Format format : {Format::coo, Format::ell, Format::hyb, Format::dia, Format::bcsr}) {
+  for (const Format format :
+       {Format::coo, Format::ell, Format::hyb, Format::dia, Format::bcsr, Format::mcsr}) {
     CAPTURE(format);
     auto a = matrix_of<double>(reference);
     a.convert_to(format, {.block_size = 3});
@@ -82,7 +83,7 @@ TEST_CASE("Explicit zeros count as entries, except where zeros are padding", "[c
   for (const Format format : all_formats) {
     CAPTURE(format);
     const auto a = matrix_of<double>(reference, format);
-    CHECK(a.nonzeros() == (is_padded_with_zeros(format) ? 2 : 4));
+    CHECK(a.nonzeros() == (is_padded_with_zeros(format) ? 2 : format == Format::mcsr ? 3 : 4));
     CHECK(a.to_csr().values.size() == a.nonzeros());
   }
 }

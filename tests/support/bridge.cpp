@@ -41,6 +41,13 @@ void append(const Csr<T>& a, Triplets& to) {
 }
 
 template <class T>
+void append(const Mcsr<T>& a, Triplets& to) {
+  const Numbers diagonal = widened(a.diagonal);
+  for (Index i = 0; i < std::min(a.rows, a.cols); ++i) to.entries.push_back({i, i, diagonal.at(i)});
+  append_blocks(1, a.row_offsets.to_vector(), a.columns.to_vector(), widened(a.values), to);
+}
+
+template <class T>
 void append(const Bcsr<T>& a, Triplets& to) {
   append_blocks(a.block_size, a.row_offsets.to_vector(), a.columns.to_vector(), widened(a.values), to);
 }

@@ -16,8 +16,8 @@ using ComplexDouble = std::complex<double>;
 #define SCALAR_TEST_CASE(name, tags) \
   TEMPLATE_TEST_CASE(name, tags, float, double, ComplexFloat, ComplexDouble)
 
-inline constexpr std::array all_formats = {Format::dense, Format::csr, Format::coo, Format::ell,
-                                           Format::hyb,   Format::dia, Format::bcsr};
+inline constexpr std::array all_formats = {Format::dense, Format::csr, Format::coo,  Format::ell,
+                                           Format::hyb,   Format::dia, Format::bcsr, Format::mcsr};
 inline constexpr std::array all_methods = {Method::cg, Method::bicgstab, Method::gmres, Method::fgmres};
 inline constexpr std::array all_coarsenings = {Coarsening::smoothed_aggregation, Coarsening::aggregation,
                                                Coarsening::pairwise, Coarsening::classical};

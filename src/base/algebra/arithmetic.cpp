@@ -1,13 +1,10 @@
 #include "krylith/base/algebra/arithmetic.hpp"
 
-#include <algorithm>
-#include <bit>
-
+#include "krylith/base/algebra/edit.hpp"
 #include "krylith/base/algebra/index_lists.hpp"
 #include "krylith/base/dense/algebra.hpp"
 #include "krylith/base/operands.hpp"
 #include "krylith/base/storage/blocks.hpp"
-#include "krylith/kernels/algebra/edits.hpp"
 #include "krylith/kernels/algebra/unions.hpp"
 
 namespace krylith {
@@ -16,53 +13,10 @@ using namespace kernels;
 
 namespace {
 
-/// Runs an edit over the arrays of each format, as they are: unsorted, with repeats, or the caller's.
 template <class T>
-struct Editor {
-  Backend& backend;
-  EntryEdit<T> edit;
-
-  template <class Slots>
-  void run(const auto& a, const Array<T>& values, const Slots& slots) const {
-    backend.run(values.size(), EditSlots<T, Slots>{slots, a.rows, a.cols, values, edit});
-  }
-
-  void operator()(const Csr<T>& a) const {
-    const int lanes =
-        std::bit_floor<unsigned>(std::clamp<Count>(a.values.size() / 2 / (a.rows + 1.0), 1, 32));
-    backend.run(a.rows, EditRows<T>{lanes, {a.rows, view(a.row_offsets), a.columns}, a.values, edit});
-  }
-  void operator()(const Dense<T>& a) const {
-    run(a, a.values.slice(0, a.span()), DenseSlots{a.line_stride(), a.by_rows()});
-  }
-  void operator()(const Coo<T>& a) const { run(a, a.values, CooSlots{a.row_indices, a.columns}); }
-  void operator()(const Ell<T>& a) const { run(a, a.values, ColumnMajorSlots{a.rows, a.columns}); }
-  void operator()(const Hyb<T>& a) const { (*this)(a.ell), (*this)(a.coo); }
-  void operator()(const Dia<T>& a) const { run(a, a.values, ColumnMajorSlots{a.rows, {}, a.offsets}); }
-  void operator()(const Bcsr<T>& a) const {
-    const Array<Index> block_rows(a.columns.size(), a.columns.backend());
-    backend.run(a.row_offsets.size() - 1, RowOfEachEntry{4, view(a.row_offsets), block_rows});
-    run(a, a.values, BcsrSlots{a.block_size, {block_rows, a.columns}});
-  }
-};
-
-template <class T>
-void visit_entries(const LocalMatrix<T>& a, EntryEdit<T> edit) {
-  edit.skips_zeros = a.format() == Format::dia || a.format() == Format::bcsr;
-  std::visit(Editor<T>{*a.backend(), edit}, a.arrays());
-}
-
-template <class T>
-void edit_entries(LocalMatrix<T>& a, const EntryEdit<T>& edit) {
-  visit_entries(a, edit);
-  a.values_changed();
-}
-
-/// One for each of `count` rows or columns.
-template <class T>
-In<T> checked_factors(const LocalVector<T>& d, Index count, std::string_view lines, const LocalMatrix<T>& a) {
-  if (d.size() != count) fail("there are {} factors for the {} {} of the matrix", d.size(), count, lines);
-  if (count > 0) require_same_place("the vector of factors", *d.backend(), "the matrix", *a.backend());
+In<T> one_for_each(const LocalVector<T>& d, Index count, std::string_view lines, const LocalMatrix<T>& a) {
+  if (d.size() != count) fail("there are {} values for the {} {} of the matrix", d.size(), count, lines);
+  if (count > 0) require_same_place("the vector", *d.backend(), "the matrix", *a.backend());
   return d;
 }
 
@@ -82,6 +36,20 @@ Csr<T> add_csr(T alpha, const CheckedCsr<T>& a, T beta, const CheckedCsr<T>& b) 
   return c;
 }
 
+template <class T>
+EntryEdit<T> edit_of(Entries part) {
+  return {.on_diagonal = part != Entries::off_diagonal, .off_diagonal = part != Entries::diagonal};
+}
+
+/// The stored values that an edit would change in each row.
+template <class T>
+Array<Index> tally_of(const LocalMatrix<T>& a, EntryEdit<T> edit) {
+  Array<Index> tally = zeros<Index>(a.rows(), a.backend());
+  edit.tally = tally;
+  visit_entries(a, edit);
+  return tally;
+}
+
 }  // namespace
 
 template <class T>
@@ -99,25 +67,75 @@ LocalMatrix<T> add(std::type_identity_t<T> alpha, const LocalMatrix<T>& a, std::
 
 template <class T>
 void scale_rows(const LocalVector<T>& d, LocalMatrix<T>& a) {
-  edit_entries(a, {.left = checked_factors(d, a.rows(), "rows", a)});
+  edit_entries(a, {.left = one_for_each(d, a.rows(), "rows", a)});
 }
 
 template <class T>
 void scale_columns(const LocalVector<T>& d, LocalMatrix<T>& a) {
-  edit_entries(a, {.right = checked_factors(d, a.cols(), "columns", a)});
+  edit_entries(a, {.right = one_for_each(d, a.cols(), "columns", a)});
 }
 
 template <class T>
 void scale_rows_and_columns(const LocalVector<T>& left, const LocalVector<T>& right, LocalMatrix<T>& a) {
-  edit_entries(a,
-               {checked_factors(left, a.rows(), "rows", a), checked_factors(right, a.cols(), "columns", a)});
+  edit_entries(a, {one_for_each(left, a.rows(), "rows", a), one_for_each(right, a.cols(), "columns", a)});
 }
 
-#define INSTANTIATE(T)                                                                \
-  template LocalMatrix<T> add<T>(T, const LocalMatrix<T>&, T, const LocalMatrix<T>&); \
-  template void scale_rows(const LocalVector<T>&, LocalMatrix<T>&);                   \
-  template void scale_columns(const LocalVector<T>&, LocalMatrix<T>&);                \
-  template void scale_rows_and_columns(const LocalVector<T>&, const LocalVector<T>&, LocalMatrix<T>&);
+template <class T>
+void scale_entries(std::type_identity_t<T> factor, LocalMatrix<T>& a, Entries part) {
+  if (part == Entries::all) return a.scale(factor);
+  EntryEdit<T> edit = edit_of<T>(part);
+  edit.factor = factor;
+  edit_entries(a, edit);
+}
+
+template <class T>
+void shift_entries(std::type_identity_t<T> amount, LocalMatrix<T>& a, Entries part) {
+  if (part == Entries::diagonal)
+    return add_to_diagonal(LocalVector<T>(std::min(a.rows(), a.cols()), amount, a.backend()), a);
+  // An entry that is stored in several pieces would be shifted several times.
+  if (a.format() != Format::dense) {
+    if (scan(tally_of<T>(a, {.skips_zeros = true}), max_index + 1).total != a.nonzeros())
+      a.replace_entries(LocalMatrix<T>(a.to_csr()));
+  }
+  EntryEdit<T> edit = edit_of<T>(part);
+  edit.shift = amount, edit.skips_zeros = true;
+  edit_entries(a, edit);
+}
+
+template <class T>
+void add_to_diagonal(const LocalVector<T>& d, LocalMatrix<T>& a) {
+  const BackendPtr backend = a.backend();
+  const Index n = std::min(a.rows(), a.cols());
+  EntryEdit<T> edit = edit_of<T>(Entries::diagonal);
+  edit.shifts = one_for_each(d, n, "diagonal entries", a);
+  const Array<Index> tally = tally_of(a, edit);
+  if (reduce(backend, n, CountUnfitRows<T>{tally, d}) == 0) return edit_entries(a, edit);
+  const Array<T> padded = zeros<T>(a.rows(), backend);
+  d.array().copy_to(padded.data(), *backend);
+  const LocalMatrix<T> diagonal(Dia<T>{a.rows(), a.cols(), zeros<Index>(1, backend), padded});
+  a.replace_entries(add(1, a, 1, diagonal));
+}
+
+template <class T>
+LocalVector<T> inverse_diagonal(const LocalMatrix<T>& a) {
+  const Array<T> values = a.checked_csr().diagonal();
+  if (const auto singular = reduce(a.backend(), values.size(), InvertValues<T>{values})) {
+    const auto row = static_cast<Index>(singular.position());
+    throw SingularMatrix(fmt::format("the diagonal entry of row {} (counted from 0) has no inverse", row),
+                         row);
+  }
+  return LocalVector<T>(values);
+}
+
+#define INSTANTIATE(T)                                                                                 \
+  template LocalMatrix<T> add<T>(T, const LocalMatrix<T>&, T, const LocalMatrix<T>&);                  \
+  template void scale_rows(const LocalVector<T>&, LocalMatrix<T>&);                                    \
+  template void scale_columns(const LocalVector<T>&, LocalMatrix<T>&);                                 \
+  template void scale_rows_and_columns(const LocalVector<T>&, const LocalVector<T>&, LocalMatrix<T>&); \
+  template void scale_entries<T>(T, LocalMatrix<T>&, Entries);                                         \
+  template void shift_entries<T>(T, LocalMatrix<T>&, Entries);                                         \
+  template void add_to_diagonal(const LocalVector<T>&, LocalMatrix<T>&);                               \
+  template LocalVector<T> inverse_diagonal(const LocalMatrix<T>&);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace krylith

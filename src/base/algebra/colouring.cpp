@@ -66,20 +66,6 @@ Array<Index> colours_of(const Pattern& graph) {
   return colours;
 }
 
-/// The indices by their colour, which is below `count`. Some colours may be empty.
-Colouring sort_by_colour(const Array<Index>& colours, Index count) {
-  const BackendPtr& backend = colours.backend();
-  const Count n = colours.size(), length = std::max(backend->is_host() ? 1024 : 32, count);
-  const Count chunks = divide_up(n, length);
-  const Array<Index> counts = zeros<Index>(chunks * count, backend), positions(counts.size() + 1, backend);
-  const Array<Index> order(n, backend), starts(count + Count{1}, backend);
-  backend->run(chunks, SortByColour{colours, n, length, chunks, counts});
-  backend->scan(counts.data(), counts.size(), view(positions));
-  backend->run(starts.size(), TakeEvery{positions, chunks, starts});
-  backend->run(chunks, SortByColour{colours, n, length, chunks, positions, order});
-  return {order, starts.to_vector()};
-}
-
 Colouring colour_graph(const Pattern& graph) {
   const Array<Index> colours = colours_of(graph);
   Colouring result =
@@ -97,8 +83,7 @@ Array<Index> independent_nodes(const Pattern& graph) {
     graph.backend()->run(colouring.starts[c + 1] - colouring.starts[c],
                          JoinIfFree{graph.view(), colouring.order.data() + colouring.starts[c], outside});
   }
-  const Colouring sides = sort_by_colour(outside, 2);
-  return sides.order.slice(0, sides.starts[1]);
+  return unflagged_nodes(outside);
 }
 
 }  // namespace

@@ -12,6 +12,13 @@ void check_list(std::string_view name, const Array<Index>& list, Index end, cons
   check_indices(name, list, end);
 }
 
+Array<Index> narrowed(std::string_view name, const Array<Count>& wide, Index base) {
+  Array<Index> narrow(wide.size(), wide.backend());
+  if (const auto fault = reduce(wide.backend(), wide.size(), kernels::NarrowIndices{wide, base, narrow}))
+    fail("{}[{}] is {}, but an index must fit 32 bits", name, fault.position(), wide.get(fault.position()));
+  return narrow;
+}
+
 Array<Index> places_in_list(std::string_view name, const Array<Index>& list, Index end,
                             const BackendPtr& backend) {
   check_list(name, list, end, *backend);

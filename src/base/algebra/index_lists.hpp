@@ -8,6 +8,9 @@ namespace krylith {
 /// Throws unless the list is on the backend, with indices from 0 to below `end`.
 void check_list(std::string_view name, const Array<Index>& list, Index end, const Backend& backend);
 
+/// Each index less `base`, in 32 bits and on the same backend. Throws if one does not fit.
+Array<Index> narrowed(std::string_view name, const Array<Count>& wide, Index base = 0);
+
 /// Where each index below `end` stands in the list, or -1. Also throws if one is listed twice.
 Array<Index> places_in_list(std::string_view name, const Array<Index>& list, Index end,
                             const BackendPtr& backend);

@@ -1,5 +1,6 @@
 // Orders of the rows of a square matrix, found where it lives. Rows i and j are coupled if A has an entry at
-// (i, j) or (j, i), even an explicit zero. Results repeat on one backend, but may differ between two.
+// (i, j) or (j, i), even an explicit zero. Colours and sets repeat on one backend, but may differ between
+// two.
 #pragma once
 
 #include "krylith/base/local_matrix.hpp"
@@ -20,5 +21,9 @@ template <class T>
 /// Ascending rows, of which no two are coupled, and to which no other can be added.
 template <class T>
 [[nodiscard]] Array<Index> maximal_independent_set(const LocalMatrix<T>& a);
+
+/// An order for permute() that narrows the band. It is the same on every backend.
+template <class T>
+[[nodiscard]] Array<Index> reverse_cuthill_mckee(const LocalMatrix<T>& a);
 
 }  // namespace krylith

@@ -10,18 +10,24 @@ template <class T>
 struct EntryEdit {
   In<T> left = {}, right = {};  ///< Null stands for ones
   Native<T> factor = Real<T>{1}, shift = Real<T>{0};
+  In<T> shifts = {};  ///< One for each row, in place of `shift`
   bool on_diagonal = true, off_diagonal = true;
-  bool skips_zeros = false;  ///< Off the diagonal, where they are padding
+  In<Index> cleared = {};    ///< If given, only the rows and columns that are not -1 here change, and to zero
+  bool skips_zeros = false;  ///< Where they are padding
   Out<Index> tally = {};     ///< If given, nothing changes, and each row counts the values that would
 
   KRYLITH_INLINE void operator()(Count i, Count j, Native<T>& stored) const {
     if (!(i == j ? on_diagonal : off_diagonal)) return;
-    Native<T> value = stored;
-    if (skips_zeros && i != j && value == Native<T>{}) return;
+    if (cleared) {
+      if (cleared[i] >= 0 || cleared[j] >= 0) stored = Native<T>{};
+      return;
+    }
+    if (skips_zeros && stored == Native<T>{}) return;
     if (tally) return static_cast<void>(atomic_add(tally[i], 1));
+    Native<T> value = stored;
     if (left) value = left[i] * value;
     if (right) value = value * right[j];
-    stored = factor * value + shift;
+    stored = factor * value + (shifts ? shifts[i] : shift);
   }
 };
 
@@ -96,8 +102,34 @@ struct EditSlots {
   }
 };
 
+/// Counts the rows that are to be shifted, but do not store exactly one value to shift.
 template <class T>
-using EditKernels = List<EditRows<T>, EditSlots<T, CooSlots>, EditSlots<T, ColumnMajorSlots>,
-                         EditSlots<T, DenseSlots>, EditSlots<T, BcsrSlots>>;
+struct CountUnfitRows {
+  using Sum = Count;
+  In<Index> tally;
+  In<T> shifts;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count i, Sum& unfit) const {
+    unfit += tally[i] != 1 && !(shifts[i] == Native<T>{});
+  }
+};
+
+/// Inverts in place.
+template <class T>
+struct InvertValues {
+  using Sum = FirstFault;
+  Out<T> values;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count i, Sum& singular) const {
+    values[i] = guarded_ratio<Native<T>>(Real<T>{1}, values[i]);
+    if (values[i] == Native<T>{}) singular.note(i);
+  }
+};
+
+template <class T>
+using EditKernels = List<CountUnfitRows<T>, InvertValues<T>, EditRows<T>, EditSlots<T, CooSlots>,
+                         EditSlots<T, ColumnMajorSlots>, EditSlots<T, DenseSlots>, EditSlots<T, BcsrSlots>>;
 
 }  // namespace krylith::kernels

@@ -48,6 +48,21 @@ struct CopyRuns {
   }
 };
 
+/// Notes the first index that 32 bits cannot hold.
+struct NarrowIndices {
+  using Sum = FirstFault;
+  In<Count> wide;
+  Count base;
+  Out<Index> narrow;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count k, Sum& fault) const {
+    const bool fits = wide[k] >= base - max_index && wide[k] <= base + max_index;
+    narrow[k] = fits ? wide[k] - base : 0;
+    if (!fits) fault.note(k);
+  }
+};
+
 /// places[list[k]] = k. Of an index that is listed twice, any one place stays.
 struct NotePlaces {
   In<Index> list;
