@@ -31,9 +31,10 @@ bool attempt(const Rival& rival, Row& row, const Work& work) try {
 
 }  // namespace
 
-Bench::Bench(Peers peers, int rounds)
+Bench::Bench(Peers peers, int rounds, std::vector<std::string> methods)
     : peers_(std::move(peers)),
       rounds_(rounds),
+      methods_(std::move(methods)),
       wait_([backend = accelerator()] { backend->synchronize(); }) {
   const BackendPtr backend = accelerator();
   const LocalVector<double> from(1 << 26, 0.1, backend);  // Far larger than any cache
@@ -41,6 +42,10 @@ Bench::Bench(Peers peers, int rounds)
   const Count bytes = from.array().bytes();
   const Work copy = [&] { backend->copy(to.data(), from.data(), bytes, Transfer::within); };
   copy_bandwidth_ = 2.0 * bytes / compare(repeated(copy, wait_), 0).seconds.value();
+}
+
+bool Bench::wants(const std::string& method) const {
+  return methods_.empty() || std::ranges::count(methods_, method) > 0;
 }
 
 Row Bench::compare(const Sampler& ours, Count bytes, const std::vector<Rival>& rivals) const {

@@ -19,7 +19,10 @@ struct Changed {
 class Bench {
  public:
   /// On the accelerator. Measures its copy bandwidth.
-  Bench(Peers peers, int rounds);
+  Bench(Peers peers, int rounds, std::vector<std::string> methods = {});
+
+  /// Whether this method was asked for. With none named, all are.
+  [[nodiscard]] bool wants(const std::string& method) const;
 
   [[nodiscard]] const Peers& peers() const { return peers_; }
   [[nodiscard]] const Work& wait() const { return wait_; }
@@ -44,6 +47,7 @@ class Bench {
  private:
   Peers peers_;
   int rounds_;
+  std::vector<std::string> methods_;
   Work wait_;
   double copy_bandwidth_ = 1;
 };

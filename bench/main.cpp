@@ -14,7 +14,7 @@ namespace {
 
 struct Options {
   std::string backend = "auto", tsv;
-  std::vector<std::string> suites = suite_names(), systems, sizes, files;
+  std::vector<std::string> suites = suite_names(), systems, sizes, methods, files;
   std::uint64_t seed = 1;
   int threads = 0, rounds = 7;
   bool no_peers = false;
@@ -43,6 +43,7 @@ void declare(CLI::App& app, Options& options) {
   list("--sizes", options.sizes,
        "Names, or points along an edge. By default small and medium, and on a GPU large")
       ->check(CLI::IsMember({"small", "medium", "large"}) | CLI::Range(2, 46340));
+  list("--methods", options.methods, "Rows of the catalogue suite. By default all");
   app.add_option("--seed", options.seed, "Of the model systems")->capture_default_str();
   app.add_option("--threads", options.threads, "On the host, for all sides. By default every core")
       ->check(CLI::Range(1, 4096));
@@ -64,7 +65,7 @@ Peers find_peers() {
   peers.products = mkl_products;
 #endif
 #ifdef KRYLITH_PETSC_PROGRAM
-  peers.solver = "petsc", peers.iterate = petsc_iterations, peers.solve = petsc_solve;
+  add_petsc(peers);
 #endif
   return peers;
 }
@@ -78,7 +79,7 @@ int run(Options options) {
     if (!accelerator()->is_host()) options.sizes.emplace_back("large");
   }
 
-  const Bench bench(options.no_peers ? Peers{} : find_peers(), options.rounds);
+  const Bench bench(options.no_peers ? Peers{} : find_peers(), options.rounds, options.methods);
   const BackendInfo info = backend_info();
   fmt::print("{}: {}, {} processors, copies {:.0f} GB/s\n", info.name, info.description, info.processors,
              bench.copy_bandwidth() / 1e9);

@@ -5,8 +5,8 @@
 
 #include <array>
 #include <cmath>
+#include <numeric>
 
-#include "bench/targets.hpp"
 #include "krylith/utils/fail.hpp"
 
 namespace krylith::bench {
@@ -55,7 +55,7 @@ void Report::add(const std::string& suite, const std::string& system, const std:
     target = fmt::format("{}{:.5g}", goal->is_ceiling ? "<=" : ">=", goal->bound);
     met = goal->met() ? "yes" : "NO";
     ++goals_, met_ += goal->met();
-    if (row.in_mean) ++mean_rows_, log_scores_ += std::log(goal->score);
+    if (row.in_mean) log_scores_[row.mean].push_back(std::log(goal->score));
   }
   failures_ += row.failed;
   print({suite, system, size, row.method, number(row.seconds, 1, 1e-6), number(row.bandwidth_share, 0, 0.01),
@@ -65,10 +65,10 @@ void Report::add(const std::string& suite, const std::string& system, const std:
 }
 
 void Report::print_summary() {
-  if (mean_rows_ > 0) {
-    Row mean{.method = "geometric mean", .notes = {fmt::format("of {} rows", mean_rows_)}};
-    mean.goal = {std::exp(log_scores_ / mean_rows_), mean_solve_ratio};
-    add("solve", "all", "", mean);
+  for (const auto& [mean, logs] : log_scores_) {
+    Row row{.method = "geometric mean", .notes = {fmt::format("of {} rows", logs.size())}};
+    row.goal = {std::exp(std::reduce(logs.begin(), logs.end()) / logs.size()), mean.bound};
+    add(mean.name, "all", "", row);
   }
   fmt::print("{} of {} targets met", met_, goals_);
   fmt::print(fmt::runtime(has_failures() ? "; {} measurements FAILED\n" : "\n"), failures_);

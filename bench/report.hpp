@@ -2,9 +2,12 @@
 #pragma once
 
 #include <fstream>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "bench/targets.hpp"
 
 namespace krylith::bench {
 
@@ -15,6 +18,13 @@ struct Goal {
   [[nodiscard]] bool met() const { return is_ceiling ? score <= bound : score >= bound; }
 };
 
+/// A geometric mean of scores, and the least that it should be.
+struct Mean {
+  std::string name;
+  double bound;
+  auto operator<=>(const Mean&) const = default;
+};
+
 struct Row {
   std::string method;  ///< Our layout, or our solver
   std::optional<double> seconds, bandwidth_share;
@@ -22,8 +32,9 @@ struct Row {
   std::optional<double> peer_seconds, ratio, recorded_seconds;
   std::optional<Goal> goal;
   std::vector<std::string> notes;
-  bool in_mean = false;  ///< Its score counts towards the geometric mean of the whole solves.
+  bool in_mean = false;  ///< Its score counts towards `mean`.
   bool failed = false;   ///< On our side
+  Mean mean = {"solve", mean_solve_ratio};
 };
 
 class Report {
@@ -39,8 +50,8 @@ class Report {
   void print(const std::vector<std::string>& cells);
 
   std::ofstream tsv_;
-  int goals_ = 0, met_ = 0, failures_ = 0, mean_rows_ = 0;
-  double log_scores_ = 0;
+  int goals_ = 0, met_ = 0, failures_ = 0;
+  std::map<Mean, std::vector<double>> log_scores_;
 };
 
 }  // namespace krylith::bench

@@ -52,6 +52,19 @@ struct PeerSolve {
   int iterations;
 };
 
+/// A method in the peer's own options.
+struct PeerMethod {
+  const Problem& problem;
+  std::string options;
+  bool one_process;
+};
+
+struct PeerPreconditioner {
+  double set_up_seconds;  ///< With the first application
+  double apply_seconds;
+  double gain;  ///< |M b| / |b|
+};
+
 struct DenseJob;
 /// By the dense suite's name for the operation.
 using DenseRoutines = std::map<std::string, Routine>;
@@ -64,12 +77,14 @@ struct Peers {
   std::function<Trial(const Iterations&)> iterate;
   /// Each call of the result is one whole solve, set-up included, in a warm process.
   std::function<std::function<PeerSolve()>(const Problem&)> solve;
+  /// Each call of the result gives the time of one iteration, and the residual after span.many.
+  std::function<std::function<PeerSolve()>(const PeerMethod&, Span)> iterate_as;
+  std::function<std::function<PeerPreconditioner()>(const PeerMethod&)> precondition;
   std::function<DenseRoutines(const DenseJob&)> dense;
 };
 
 Peers cuda_peers(int device);
 std::vector<Routine> mkl_products(const Product& product);
-Trial petsc_iterations(const Iterations& job);
-std::function<PeerSolve()> petsc_solve(const Problem& problem);
+void add_petsc(Peers& peers);
 
 }  // namespace krylith::bench

@@ -42,31 +42,48 @@ std::string solve_options(const Problem& problem) {
   return options;
 }
 
-std::function<PeerSolve()> launcher(const Problem& problem, const std::string& arguments) {
-  const auto files = std::make_shared<SystemFiles>(problem);
-  const std::string command = fmt::format("OMP_NUM_THREADS=1 UCX_TLS=self,sm {} -n {} {} {} {}",
-                                          shell_word(KRYLITH_MPIEXEC), backend_info().processors,
-                                          shell_word(KRYLITH_PETSC_PROGRAM), files->arguments(), arguments);
+/// `task` is what the program takes after the files.
+template <class Result>
+std::function<Result()> launcher(const PeerMethod& method, const std::string& task) {
+  const auto files = std::make_shared<SystemFiles>(method.problem);
+  const std::string command =
+      fmt::format("OMP_NUM_THREADS=1 UCX_TLS=self,sm {} -n {} {} {} {} {}", shell_word(KRYLITH_MPIEXEC),
+                  method.one_process ? 1 : backend_info().processors, shell_word(KRYLITH_PETSC_PROGRAM),
+                  files->arguments(), task, method.options);
   return [files, command] {
-    const auto [time, residual, iterations] = run_child(command);
-    return PeerSolve{time, residual, static_cast<int>(iterations)};
+    const auto [first, second, third] = run_child(command);
+    if constexpr (std::is_same_v<Result, PeerSolve>) {
+      return PeerSolve{first, second, static_cast<int>(third)};
+    } else {
+      return Result{first, second, third};
+    }
   };
 }
 
-}  // namespace
+std::function<PeerSolve()> iterate_as(const PeerMethod& method, Span span) {
+  return launcher<PeerSolve>(method, fmt::format("iterate {} {}", span.few, span.many));
+}
 
-Trial petsc_iterations(const Iterations& job) {
+Trial jacobi_iterations(const Iterations& job) {
   const std::string method =
       job.method == Method::cg
           ? cg
           : fmt::format("-ksp_type gmres -ksp_pc_side right -ksp_gmres_restart {}", gmres_restart);
-  const auto launch =
-      launcher(job.problem, fmt::format("{} {} -pc_type jacobi {}", job.span.few, job.span.many, method));
+  const auto launch = iterate_as({job.problem, method + " -pc_type jacobi", false}, job.span);
   return {[launch] { return launch().seconds; }, launch().residual};
 }
 
-std::function<PeerSolve()> petsc_solve(const Problem& problem) {
-  return launcher(problem, fmt::format("0 0 -ksp_rtol {} {}", tolerance, solve_options(problem)));
+}  // namespace
+
+void add_petsc(Peers& peers) {
+  peers.solver = "petsc", peers.iterate = jacobi_iterations, peers.iterate_as = iterate_as;
+  peers.solve = [](const Problem& problem) {
+    return launcher<PeerSolve>(
+        {problem, fmt::format("-ksp_rtol {} {}", tolerance, solve_options(problem)), false}, "solve");
+  };
+  peers.precondition = [](const PeerMethod& method) {
+    return launcher<PeerPreconditioner>(method, "precondition");
+  };
 }
 
 }  // namespace krylith::bench

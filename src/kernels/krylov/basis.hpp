@@ -5,39 +5,41 @@
 
 namespace krylith::kernels {
 
+/// Whether V is a SIMD pack of more precision than the stored values have.
+template <class V, class Stored>
+concept Widens = sizeof(std::declval<V>()[0]) > sizeof(Stored);
+
 /// at(v) as a V, for a vector that may be stored in less precision.
 template <class V, class Stored>
 KRYLITH_INLINE V load_as(auto at, const Stored* v) {
-  if constexpr (std::is_same_v<decltype(at), Element>) {
-    return static_cast<V>(at(v));
-  } else if constexpr (sizeof(Stored) == sizeof(V{}[0])) {
-    return at(v);
+  if constexpr (Widens<V, Stored>) {
+    V pack;  // By lanes, since GCC makes three instructions of __builtin_convertvector and one of this.
+    for (unsigned lane = 0; lane < sizeof pack / sizeof pack[0]; ++lane) pack[lane] = v[at.index + lane];
+    return pack;
   } else {
-#ifndef __CUDACC__
-    using Narrow [[gnu::vector_size(sizeof(V) / 2), gnu::aligned(alignof(Stored))]] = Stored;
-    return __builtin_convertvector(*reinterpret_cast<const Narrow*>(v + at.index), V);
-#endif
+    return static_cast<V>(at(v));
   }
 }
 
 /// Stores the value in the vector's precision, and returns it as it was stored.
 template <class V, class Stored>
-KRYLITH_INLINE V store_rounded(auto at, Stored* v, const V& value) {
-  if constexpr (std::is_same_v<decltype(at), Element>) {
-    const auto rounded = static_cast<Stored>(value);
-    at.store(v, rounded);
-    return static_cast<V>(rounded);
-  } else if constexpr (sizeof(Stored) == sizeof(value[0])) {
+KRYLITH_INLINE V store_rounded(auto at, Stored* v, V value) {
+  if constexpr (Widens<V, Stored>) {
+    for (unsigned lane = 0; lane < sizeof value / sizeof value[0]; ++lane) v[at.index + lane] = value[lane];
+    return load_as<V>(at, v);
+  } else if constexpr (std::is_same_v<decltype(at), Element>) {
+    at.store(v, static_cast<Stored>(value));
+    return static_cast<V>(static_cast<Stored>(value));
+  } else {
     at.store(v, value);
     return value;
-  } else {
-#ifndef __CUDACC__
-    using Narrow [[gnu::vector_size(sizeof(V) / 2), gnu::aligned(alignof(Stored))]] = Stored;
-    const Narrow rounded = __builtin_convertvector(value, Narrow);
-    *reinterpret_cast<Narrow*>(v + at.index) = rounded;
-    return __builtin_convertvector(rounded, V);
-#endif
   }
+}
+
+/// Asks a CPU for at(v) ahead of time. It falls behind on many streams that are read half a line at once.
+template <class V, class Stored>
+KRYLITH_INLINE void prefetch_if_narrow([[maybe_unused]] auto at, [[maybe_unused]] const Stored* v) {
+  if constexpr (Widens<V, Stored>) __builtin_prefetch(v + at.index, 0, 2);
 }
 
 /// start - sum of coefficients[i] * vectors[i]
@@ -45,7 +47,10 @@ template <class V, class Stored, class T>
 KRYLITH_INLINE V subtract_combination(auto at, V start, const Stored* vectors, Count stride,
                                       const T* coefficients, int count) {
   KRYLITH_UNROLL(8)
-  for (int i = 0; i < count; ++i) start -= coefficients[i] * load_as<V>(at, vectors + i * stride);
+  for (int i = 0; i < count; ++i) {
+    prefetch_if_narrow<V>(at, vectors + i * stride + 128);
+    start -= coefficients[i] * load_as<V>(at, vectors + i * stride);
+  }
   return start;
 }
 

@@ -55,6 +55,7 @@ struct GmresProject {
     using V = decltype(at(w));
     const V product = at(w), latest = load_as<V>(at, basis + j * arnoldi.stride);
     for (int k = 0; k < width; ++k) {
+      prefetch_if_narrow<V>(at, basis + smaller(first + width + k, j) * arnoldi.stride);
       const auto u = conjugate(load_as<V>(at, basis + smaller(first + k, j) * arnoldi.stride));
       sum[k] += u * product;
       sum[width + k] += u * latest;
