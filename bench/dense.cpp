@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "bench/peers/dense.hpp"
+#include "bench/rows.hpp"
 #include "bench/suites.hpp"
 #include "bench/targets.hpp"
 #include "krylith/krylith.hpp"
@@ -36,8 +37,9 @@ Values matrices(Index n, Index count, bool definite) {
 
 class DenseRun {
  public:
-  DenseRun(const Bench& bench, Report& report, std::string system, Index n, Index count)
-      : bench_(bench), report_(report), system_(std::move(system)), n_(n), count_(count) {}
+  DenseRun(const Bench& bench, const RowChoice& rows, Report& report, std::string system, Index n,
+           Index count)
+      : bench_(bench), rows_(rows), report_(report), system_(std::move(system)), n_(n), count_(count) {}
 
   void time_matrix() {
     const auto matrix = [&](const Values& values) {
@@ -135,11 +137,15 @@ class DenseRun {
     const DenseRoutines routines =
         peer ? peer({n_, count_, general_.data(), definite_.data(), x_.data(), out_.data()})
              : DenseRoutines();
-    for (const Operation& operation : operations)
-      report_.add("dense", system_, is_large() ? "1e7" : "1e3", measure(operation, routines));
+    const std::string size = is_large() ? "1e7" : "1e3";
+    for (const Operation& operation : operations) {
+      if (rows_.includes(system_, size, operation.name))
+        report_.add("dense", system_, size, measure(operation, routines));
+    }
   }
 
   const Bench& bench_;
+  const RowChoice& rows_;
   Report& report_;
   std::string system_;
   Index n_, count_;
@@ -150,10 +156,11 @@ class DenseRun {
 
 }  // namespace
 
-void dense_suite(const Bench& bench, Report& report) {
-  for (const Index n : {32, 3162}) DenseRun(bench, report, fmt::format("{0} x {0}", n), n, 1).time_matrix();
+void dense_suite(const Bench& bench, const RowChoice& rows, Report& report) {
+  for (const Index n : {32, 3162})
+    DenseRun(bench, rows, report, fmt::format("{0} x {0}", n), n, 1).time_matrix();
   for (const auto& [n, count] : {std::pair{8, 16}, {8, 156250}, {16, 39063}, {32, 9766}, {64, 2441}})
-    DenseRun(bench, report, fmt::format("{} of {}", count, n), n, count).time_batch();
+    DenseRun(bench, rows, report, fmt::format("{} of {}", count, n), n, count).time_batch();
 }
 
 }  // namespace krylith::bench

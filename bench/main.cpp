@@ -5,8 +5,8 @@
 #include <CLI/CLI.hpp>
 
 #include "bench/peers/dense.hpp"
+#include "bench/rows.hpp"
 #include "bench/suites.hpp"
-#include "bench/vectors.hpp"
 #include "workloads/workloads.hpp"
 
 namespace krylith::bench {
@@ -15,6 +15,7 @@ namespace {
 struct Options {
   std::string backend = "auto", tsv;
   std::vector<std::string> suites = suite_names(), systems, sizes, methods, files;
+  RowChoice rows;
   std::uint64_t seed = 1;
   int threads = 0, rounds = 7;
   bool no_peers = false;
@@ -44,6 +45,7 @@ void declare(CLI::App& app, Options& options) {
        "Names, or points along an edge. By default small and medium, and on a GPU large")
       ->check(CLI::IsMember({"small", "medium", "large"}) | CLI::Range(2, 46340));
   list("--methods", options.methods, "Rows of the catalogue suite. By default all");
+  list("--rows", options.rows.texts, "Of vectors and dense, only the rows whose label contains one of these");
   app.add_option("--seed", options.seed, "Of the model systems")->capture_default_str();
   app.add_option("--threads", options.threads, "On the host, for all sides. By default every core")
       ->check(CLI::Range(1, 4096));
@@ -88,9 +90,9 @@ int run(Options options) {
 
   Report report(options.tsv);
   if (std::erase(options.suites, "dense") > 0 && std::ranges::count(options.systems, dense_system) > 0)
-    dense_suite(bench, report);
+    dense_suite(bench, options.rows, report);
   if (std::erase(options.suites, "vectors") > 0 && options.files.empty())
-    vectors_suite(bench, !options.no_peers, report);
+    vectors_suite(bench, !options.no_peers, options.rows, report);
   for (const std::string& size : options.sizes)
     for (const std::string& system : options.systems) {
       std::optional<Problem> problem;

@@ -1,9 +1,9 @@
-#include "bench/vectors.hpp"
-
+// The vectors suite.
 #include <algorithm>
 #include <random>
 
 #include "bench/peers/vector_blas.hpp"
+#include "bench/rows.hpp"
 #include "krylith/krylith.hpp"
 
 namespace krylith::bench {
@@ -196,11 +196,13 @@ VectorBlas<T> find_peer() {
 }
 
 template <class T, template <class> class Cases>
-void time_cases(const Bench& bench, bool with_peer, Index n, Report& report) {
+void time_cases(const Bench& bench, bool with_peer, const RowChoice& rows, Index n, Report& report) {
   const VectorBlas<T> blas = with_peer ? find_peer<T>() : VectorBlas<T>{};
   const bool is_large = n == large_size;
+  const std::string type = sizeof(T) == 4 ? "float" : "double", size = is_large ? "1e7" : "1e3";
   Cases<T> cases{blas, n};
   for (const Case& operation : cases.list()) {
+    if (!rows.includes(type, size, operation.name)) continue;
     cases.reset();
     const auto start = [&] {
       bench.wait()();
@@ -213,18 +215,18 @@ void time_cases(const Bench& bench, bool with_peer, Index n, Report& report) {
     Row row = bench.compare(repeated(operation.ours, bench.wait()), operation.values * n * sizeof(T), rivals);
     row.method = operation.name;
     judge(row, operation.kind, is_large);
-    report.add("vectors", sizeof(T) == 4 ? "float" : "double", is_large ? "1e7" : "1e3", row);
+    report.add("vectors", type, size, row);
   }
 }
 
 }  // namespace
 
-void vectors_suite(const Bench& bench, bool with_peer, Report& report) {
+void vectors_suite(const Bench& bench, bool with_peer, const RowChoice& rows, Report& report) {
   for (const Index n : {large_size, small_size}) {
-    time_cases<double, VectorCases>(bench, with_peer, n, report);
-    time_cases<double, MatrixCases>(bench, with_peer, n, report);
-    time_cases<float, VectorCases>(bench, with_peer, n, report);
-    time_cases<float, MatrixCases>(bench, with_peer, n, report);
+    time_cases<double, VectorCases>(bench, with_peer, rows, n, report);
+    time_cases<double, MatrixCases>(bench, with_peer, rows, n, report);
+    time_cases<float, VectorCases>(bench, with_peer, rows, n, report);
+    time_cases<float, MatrixCases>(bench, with_peer, rows, n, report);
   }
 }
 
