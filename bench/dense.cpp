@@ -120,8 +120,8 @@ class DenseRun {
     if (const auto found = routines.find(operation.name); found != routines.end())
       rivals.push_back(
           {found->second.name, [&, found] { return start_peer(found->second, operation.run()); }});
-    Row row = bench_.compare(repeated(operation.run, bench_.wait()),
-                             is_large() ? operation.passes * general_.bytes() : 0, rivals);
+    Row row = compare_beside_copy(bench_, repeated(operation.run, bench_.wait()),
+                                  is_large() ? operation.passes * general_.bytes() : 0, rivals);
     row.method = operation.name;
     if (row.ratio) row.goal = {*row.ratio, dense_ratio};
     // A row shows the target that it misses, if there is one.

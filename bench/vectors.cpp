@@ -48,6 +48,7 @@ struct VectorCases {
   LocalVector<T> z = random_vector<T>(n, 4), coarse = random_vector<T>(n / 4, 5);
   LocalVector<Other> u = random_vector<Other>(n, 6);
   IndexMap in_order = map_of(n, n, false), shuffled = map_of(n, n, true), by_fours = map_of(n, n / 4, false);
+  T bound = 0;  ///< It moves, so that a clamp changes every value.
 
   std::vector<Case> list() {
     const auto copy = [this] { blas.copy(n, x.data(), 1, z.data(), 1); };
@@ -83,8 +84,8 @@ struct VectorCases {
         {"logarithm", computes, 2, [this] { logarithm(x, z); }},
         {"softmax", computes, 2, [this] { softmax(x, z); }},
         {"log_softmax", computes, 2, [this] { log_softmax(x, z); }},
-        {"apply_floor", streams, 2, [this] { apply_floor(-17, z); }},
-        {"apply_ceiling", streams, 2, [this] { apply_ceiling(-7, z); }},
+        {"apply_floor", streams, 2, [this] { apply_floor(++bound, z); }},
+        {"apply_ceiling", streams, 2, [this] { apply_ceiling(--bound, z); }},
         {"replace_value", streams, 2, [this] { replace_value(-7, 1, z); }},
         {"prefix_sums", streams, 2, [this] { prefix_sums(x, z); }},
         {"gather in order", streams, 2 + index, [this] { gather(x, in_order, z); }},
@@ -105,7 +106,7 @@ struct VectorCases {
         {"approx. equal", streams, 2, [this] { approximately_equal(x, y, 0.1); }},
     };
   }
-  void reset() { z.resize(n); }
+  void reset() { z.resize(n), bound = 0; }
 };
 
 /// The matrices have about n entries.
@@ -212,7 +213,9 @@ void time_cases(const Bench& bench, bool with_peer, const RowChoice& rows, Index
     };
     std::vector<Rival> rivals;
     if (operation.peer && blas.wait) rivals.push_back({blas.name, start});
-    Row row = bench.compare(repeated(operation.ours, bench.wait()), operation.values * n * sizeof(T), rivals);
+    const Sampler ours = repeated(operation.ours, bench.wait());
+    const Count bytes = operation.values * n * sizeof(T);
+    Row row = is_large ? compare_beside_copy(bench, ours, bytes, rivals) : bench.compare(ours, bytes, rivals);
     row.method = operation.name;
     judge(row, operation.kind, is_large);
     report.add("vectors", type, size, row);
