@@ -19,7 +19,7 @@ using namespace kernels;
 template <class T>
 HWY_INLINE void combine_along_rows(const CombineDense<T>& kernel, Count begin, Count end, Count x_step) {
   const Count cols = kernel.cols;
-  for (Count i = begin / cols; i * cols < end; ++i) {
+  for (Count i = begin < cols ? 0 : begin / cols; i * cols < end; ++i) {
     const Native<T>* x = kernel.x.values + i * kernel.x.row_stride;
     Native<T>* z = kernel.z + i * kernel.z_stride;
     const Count first = std::max<Count>(begin - i * cols, 0), last = std::min(end - i * cols, cols);

@@ -9,7 +9,7 @@ namespace krylith::kernels {
 
 template <class T>
 using DenseKernelsOf = List<CombineDense<T>, LargestRowSum<T>, SumRowPieces<T>, MeasurePivots<T>,
-                            FindBadPivot<T>, PermuteRows<T>, CopyDensePart<T>>;
+                            FindBadPivot<T>, PermuteRows<T>, CopyDensePart<T>, FormTinyQ<T>>;
 
 struct DenseKernels : List<TraceSwaps, ForEachScalar<DenseKernelsOf>> {};
 

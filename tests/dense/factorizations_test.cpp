@@ -84,7 +84,8 @@ SCALAR_TEST_CASE("LU pivots, solves and inverts", "[dense]") {
 SCALAR_TEST_CASE("QR gives orthonormal columns, and solves least-squares problems", "[dense]") {
   using T = TestType;
   Random random(is_complex<T>);
-  for (const auto& [m, n] : {std::pair{0, 0}, {3, 0}, {1, 1}, {6, 1}, {7, 7}, {44, 19}, {333, 201}}) {
+  for (const auto& [m, n] :
+       {std::pair{0, 0}, {3, 0}, {1, 1}, {6, 1}, {7, 7}, {29, 13}, {32, 32}, {44, 19}, {333, 201}}) {
     CAPTURE(m, n);
     const Table a = needs_pivoting(random, m, n);
     const DenseQr qr(stored<T>(a, all_placements[m % 4]));

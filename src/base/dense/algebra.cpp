@@ -16,8 +16,9 @@ void write_result(Index rows, Index cols, const Dense<T>& a, LocalMatrix<T>& c, 
   }
   if (c.rows() != rows || c.cols() != cols)
     fail("C is {} x {}, but the result is {} x {}", c.rows(), c.cols(), rows, cols);
-  require_same_place("C", *c.backend(), "A", *a.values.backend());
-  write(c.template arrays<Dense>(), false);
+  const Dense<T>& z = c.template arrays<Dense>();
+  require_same_place("C", *z.values.backend(), "A", *a.values.backend());
+  write(z, false);
   c.values_changed();
 }
 
@@ -32,16 +33,15 @@ bool are_the_same(const Dense<T>& a, const Dense<T>& b) {
 template <class T>
 void multiply(const LocalMatrix<T>& a, const LocalMatrix<T>& b, LocalMatrix<T>& c,
               const ProductOptions<T>& options) {
-  const DenseOperand<T> left(a.template arrays<Dense>(), options.a),
-      right(b.template arrays<Dense>(), options.b);
+  DenseOperand<T> left(a.template arrays<Dense>(), options.a), right(b.template arrays<Dense>(), options.b);
   const Dense<T>&x = left.entries, &y = right.entries;
   if (x.cols != y.rows)
     fail("a {} x {} matrix cannot multiply a {} x {} one", x.rows, x.cols, y.rows, y.cols);
-  require_same_place("one matrix", *a.backend(), "the other", *b.backend());
+  require_same_place("one matrix", *x.values.backend(), "the other", *y.values.backend());
   write_result(x.rows, y.cols, a.template arrays<Dense>(), c, [&](const Dense<T>& z, bool is_new) {
     require_apart("C", z, "A", x);
     require_apart("C", z, "B", y);
-    multiply_add(options.alpha, left, right, is_new ? T{} : options.beta, z);
+    multiply_add(options.alpha, std::move(left), std::move(right), is_new ? T{} : options.beta, z);
   });
 }
 
@@ -51,7 +51,7 @@ void add(std::type_identity_t<T> alpha, const LocalMatrix<T>& a, std::type_ident
   const Dense<T>&x = a.template arrays<Dense>(), &y = b.template arrays<Dense>();
   if (x.rows != y.rows || x.cols != y.cols)
     fail("a {} x {} matrix cannot be added to a {} x {} one", x.rows, x.cols, y.rows, y.cols);
-  require_same_place("one matrix", *a.backend(), "the other", *b.backend());
+  require_same_place("one matrix", *x.values.backend(), "the other", *y.values.backend());
   write_result(x.rows, x.cols, x, c, [&](const Dense<T>& z, bool /*is_new*/) {
     if (!are_the_same(z, x)) require_apart("the sum", z, "one of its terms", x);
     if (!are_the_same(z, y)) require_apart("the sum", z, "one of its terms", y);

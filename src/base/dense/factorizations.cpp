@@ -12,10 +12,10 @@ namespace {
 using kernels::DensePart;
 using kernels::Factorization;
 
-/// A GPU's libraries take longer to start on a tiny matrix than our batched kernels take to finish.
+/// Our batched kernels finish a tiny matrix sooner than the libraries, except a complex one on the host.
 template <class T>
 bool is_tiny(const LocalMatrix<T>& a) {
-  return a.rows() <= 32 && !a.backend()->is_host();
+  return a.rows() <= kernels::tiny_rows && !(is_complex<T> && a.backend()->is_host());
 }
 constexpr Index few_vectors = 4;  ///< One team solves for all of them.
 
@@ -49,6 +49,27 @@ kernels::FirstFault find_bad_pivot(Factorization kind, const LocalMatrix<T>& a, 
 }
 
 blas::Matrix block_at(void* values, Index rows, Index vectors) { return {values, rows, vectors, rows}; }
+
+/// U^-1 L^-1 P on the host. Each panel of L^-1 starts with zeros, and skipping them saves 30% of the work.
+template <class T>
+void invert_by_panels(const Dense<T>& factors, const Index* permutation, const Dense<T>& inverse) {
+  const Index n = factors.rows, width = std::min(n, std::max(n / 8, 64));
+  const Array<T> panel(Count{n} * width, factors.values.backend());
+  for (Index first = 0; first < n; first += width) {
+    const Index count = std::min(width, n - first), rest = n - first;
+    T* x = panel.data();
+    std::fill_n(x, panel.size(), T{});
+    for (Count j = 0; j < count; ++j) x[j * n + first + j] = 1;
+    call(factors, blas::Trsm{'L',
+                             'N',
+                             'U',
+                             blas_matrix(factors.block(first, first, rest, rest)),
+                             {x + first, rest, count, n}});
+    call(factors, blas::Trsm{'U', 'N', 'N', blas_matrix(factors), block_at(x, n, count)});
+    for (Count j = 0; j < count; ++j)
+      std::copy_n(x + j * n, n, inverse.values.data() + Count{permutation[first + j]} * n);
+  }
+}
 
 }  // namespace
 
@@ -115,8 +136,10 @@ void DenseLu<T>::substitute(const T* b, T* x, Index vectors) const {
 
 template <class T>
 LocalMatrix<T> DenseLu<T>::inverse() const {
+  const bool on_host = this->backend()->is_host();
+  if (tiny_ && on_host) return LocalMatrix<T>(tiny_->inverse()[0]);
   const Dense<T> x = make_dense<T>(factors_.rows, factors_.rows, Order::column_major, this->backend());
-  substitute(nullptr, x.values.data(), x.cols);
+  on_host ? invert_by_panels(factors_, permutation_.data(), x) : substitute(nullptr, x.values.data(), x.cols);
   return LocalMatrix<T>(packed(x, order_));
 }
 
@@ -181,7 +204,14 @@ void DenseQr<T>::substitute(const T* b, T* x, Index vectors) const {
 template <class T>
 LocalMatrix<T> DenseQr<T>::q() const {
   const std::scoped_lock lock(factors_->mutex);
-  const Dense<T> q = copy_of<T>(factors_->entries, Order::column_major);
+  const Dense<T>& entries = factors_->entries;
+  if (tiny_ && entries.entries() > 0) {
+    const Index m = entries.rows, n = entries.cols;
+    const Dense<T> q = make_dense<T>(m, n, Order::row_major, this->backend());
+    this->backend()->run(1, kernels::FormTinyQ<T>{m, n, entries.values, factors_->taus, q.values});
+    return LocalMatrix<T>(q);
+  }
+  const Dense<T> q = copy_of<T>(entries, Order::column_major);
   call(q, blas::Ungqr{{blas_matrix(q), factors_->taus.data()}});
   return LocalMatrix<T>(packed(q, Order::row_major));
 }

@@ -29,13 +29,14 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
   template <class Team>
   KRYLITH_INLINE void operator()(Team team, Count index) const {
     const int rows = factors.rows, cols = factors.cols;
-    const SmallMatrix<T, Size, Team> a{team, rows, cols};
     const V* matrix = matrices + index * rows * cols;
+    V* output = factors.values + index * rows * cols;
+    const SmallMatrix<T, Size, Team> a{team, rows, cols, matrix + rows * cols, output};
     a.load(matrix, by_rows);
     if (factors.kind == Factorization::cholesky) cholesky(a);
     if (factors.kind == Factorization::lu) lu(a, factors.permutations + index * cols);
     if (factors.kind == Factorization::qr) qr(a, factors.taus + index * cols);
-    a.store(factors.values + index * rows * cols);
+    a.store(output);
 
     Largest<int> from_end{};
     for (int k = team.lane; k < cols; k += team.size) {
@@ -97,8 +98,18 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
       KRYLITH_SIMD
       for (int s = First; s < a.slots; ++s) x[s] = a(a.row(s), j);
       R pivot = real_part(a(j, j));
+      a.prefetch(j);
+      int k = 0;
+      // On a CPU, each update would wait for the one before.
+      for (; Matrix::alone && !is_complex<T> && k + 4 <= j; k += 4) {
+        const V f[] = {a(j, k), a(j, k + 1), a(j, k + 2), a(j, k + 3)};
+        pivot -= real_part(f[0] * f[0] + f[1] * f[1] + f[2] * f[2] + f[3] * f[3]);
+        KRYLITH_SIMD
+        for (int s = First; s < a.slots; ++s)
+          x[s] -= a(s, k) * f[0] + a(s, k + 1) * f[1] + a(s, k + 2) * f[2] + a(s, k + 3) * f[3];
+      }
       KRYLITH_UNROLL(4)
-      for (int k = 0; k < j; ++k) {
+      for (; k < j; ++k) {
         const V factor = conjugate(a(j, k));
         pivot -= squared_magnitude(factor);
         KRYLITH_SIMD
@@ -122,6 +133,7 @@ struct FactorBatch : SmallMatrixKernel<T, Size> {
   template <int First = 0, class Matrix>
   KRYLITH_INLINE static void lu_steps(const Matrix& a, int (&places)[Matrix::slots]) {
     for (int k = First; k < smaller(First + a.stage, a.cols); ++k) {
+      a.prefetch(k);
       const int pivot = Size - 1 - static_cast<int>(largest_in_column(a, k) % Size);
       a.team.sync();
       for (int s = 0; s < a.slots && a.row(s) < a.cols; ++s) {

@@ -27,6 +27,9 @@ struct SolveBatch : SmallMatrixKernel<T, Size> {
     a.load(factors.values + index * a.rows * a.cols, false);
     for (int k = team.lane; k < a.cols; k += team.size) a(k, k) = V(1) / a(k, k);
     team.sync();
+    if constexpr (Team::size == 1 && !is_complex<T>) {
+      if (!sides.b && factors.kind != Factorization::qr) return invert(a, index);
+    }
     // Each step of a substitution waits for the one before, so several vectors take little longer than one.
     constexpr int together = 4;
     Index first = 0;
@@ -37,6 +40,36 @@ struct SolveBatch : SmallMatrixKernel<T, Size> {
   }
 
  private:
+  /// For a CPU, which keeps part of a row in registers while it takes the other rows from it.
+  template <class Matrix>
+  KRYLITH_INLINE void invert(const Matrix& a, Count index) const {
+    constexpr int width = Size < 32 ? Size : 32;
+    const bool is_lu = factors.kind == Factorization::lu;
+    alignas(64) V x[Size][width];
+    const auto finish_row = [&](int i, int from, int to, int step, V scale) __attribute__((always_inline)) {
+      V row[width];
+      for (int v = 0; v < width; ++v) row[v] = x[i][v];
+      for (int k = from; k != to; k += step) {
+        const V factor = a(i, k);
+        KRYLITH_SIMD
+        for (int v = 0; v < width; ++v) row[v] -= factor * x[k][v];
+      }
+      for (int v = 0; v < width; ++v) x[i][v] = row[v] * scale;
+    };
+    for (int first = 0; first < a.cols; first += width) {
+      const int count = smaller(width, a.cols - first);
+      memset(x, 0, a.cols * sizeof x[0]);
+      for (int v = 0; v < count; ++v) x[first + v][v] = 1;
+      for (int i = first; i < a.cols; ++i) finish_row(i, first, i, 1, is_lu ? 1 : a(i, i));
+      for (int i = a.cols - 1; i >= 0; --i) finish_row(i, a.cols - 1, i, -1, a(i, i));
+      for (int v = 0; v < count; ++v) {
+        const int j = is_lu ? factors.permutations[index * a.cols + first + v] : first + v;
+        V* to = sides.x + index * sides.x_matrix_step + j * sides.x_vector_step;
+        for (int i = 0; i < a.cols; ++i) to[i * sides.x_row_step] = x[i][v];
+      }
+    }
+  }
+
   /// Takes multiples of x[k] from the rows from `begin` up to `end`.
   template <class Matrix, int Vectors>
   KRYLITH_INLINE static void eliminate(const Matrix& a, int k, int begin, int end, V factor,

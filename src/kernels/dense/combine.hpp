@@ -10,6 +10,7 @@ namespace krylith::kernels {
 template <class T>
 struct CombineDense {
   using V = Native<T>;
+  static constexpr bool vectorizes = true;
   static constexpr Count grain = 8192;
   Count rows, cols;
   DenseLayout<T> x;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "krylith/kernels/dense/pivots.hpp"
-#include "krylith/kernels/dense/sums.hpp"
+#include "krylith/kernels/dense/small_matrix.hpp"
 #include "krylith/kernels/layouts.hpp"
 
 namespace krylith::kernels {
@@ -64,6 +64,56 @@ struct PermuteRows {
   KRYLITH_INLINE void operator()(Count entry) const {
     const Count j = entry / rows, i = permutation[entry % rows];
     x[entry] = b ? b[j * rows + i] : Native<T>(i == j ? 1 : 0);
+  }
+};
+
+inline constexpr int tiny_rows = 32;
+
+/// Q, by rows, from the reflectors of a tiny matrix. Launched over one index. The columns of Q are
+/// independent, so each takes a lane: of a team on a GPU, and of the SIMD registers on a CPU.
+template <class T>
+struct FormTinyQ {
+  using V = Native<T>;
+  static constexpr int lanes = 256;
+  static constexpr bool vectorizes = !is_complex<T>;
+  struct Scratch {
+    alignas(64) V q[tiny_rows][tiny_rows];
+    V reflectors[tiny_rows * tiny_rows], taus[tiny_rows];
+  };
+  int rows, cols;
+  In<T> reflectors, taus;
+  Out<T> q;
+
+  template <class Team>
+  KRYLITH_INLINE void operator()(Team team, Count /*only*/) const {
+    constexpr int each = Team::size == 1 ? tiny_rows : 1;
+    Scratch& own = team.scratch;
+    const int j = team.lane;
+    for (int k = j; k < rows * cols; k += Team::size) own.reflectors[k] = reflectors[k];
+    for (int k = j; k < cols; k += Team::size) own.taus[k] = taus[k];
+    team.sync();
+    if (j >= cols) return;
+    for (int i = 0; i < rows; ++i) {
+      for (int s = 0; s < each; ++s) own.q[i][j + s] = i == j + s ? 1 : 0;
+    }
+    for (int k = cols - 1; k >= 0; --k) {
+      V sums[each];
+      for (int s = 0; s < each; ++s) sums[s] = own.q[k][j + s];
+      for (int i = k + 1; i < rows; ++i) {
+        const V factor = conjugate(own.reflectors[k * rows + i]);
+        KRYLITH_SIMD
+        for (int s = 0; s < each; ++s) sums[s] += factor * own.q[i][j + s];
+      }
+      for (int s = 0; s < each; ++s) own.q[k][j + s] -= sums[s] = sums[s] * own.taus[k];
+      for (int i = k + 1; i < rows; ++i) {
+        const V factor = own.reflectors[k * rows + i];
+        KRYLITH_SIMD
+        for (int s = 0; s < each; ++s) own.q[i][j + s] -= factor * sums[s];
+      }
+    }
+    for (int i = 0; i < rows; ++i) {
+      for (int s = 0; s < smaller(each, cols); ++s) q[i * cols + j + s] = own.q[i][j + s];
+    }
   }
 };
 

@@ -36,6 +36,16 @@ struct SmallMatrix {
 
   Team team;
   int rows, cols;
+  const V *next = nullptr,
+          *output = nullptr;  ///< Where the following matrix lies, and where this one will go
+
+  /// One column of each, so that a CPU's memory works while it computes.
+  KRYLITH_INLINE void prefetch([[maybe_unused]] int j) const {
+#ifndef __CUDA_ARCH__
+    for (int i = j * rows; is_long && i < (j + 1) * rows; i += 64 / sizeof(V))
+      __builtin_prefetch(next + i, 0, 2), __builtin_prefetch(output + i, 1, 2);
+#endif
+  }
 
   [[nodiscard]] KRYLITH_INLINE int row(int slot) const { return slot * Team::size + team.lane; }
   KRYLITH_INLINE V& operator()(int i, int j) const { return team.scratch.values[j * stride + i]; }
