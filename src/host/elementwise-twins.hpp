@@ -167,6 +167,9 @@ HWY_INLINE void run_elementwise(const K& kernel, Count begin, Count end, Sum& su
       constexpr int ways = 4;
       typename K::template Total<Pack<T>> totals[ways] = {};
       for (; begin + ways * width<T> <= end; begin += ways * width<T>) {
+        // Widened loads take half a cache line each, so too few lines would be in flight.
+        if constexpr (requires { requires sizeof(*kernel.x.pointer) < sizeof(T); })
+          prefetch_ahead(kernel.x + begin, ways * width<T>);
 #pragma GCC unroll 4
         for (int k = 0; k < ways; ++k) {
           const ElementsAs<T> at{begin + k * width<T>};

@@ -33,6 +33,31 @@ HWY_INLINE T sum_products(const T* entries, const T* factors, Count count) {
   return add_lanes<T>(total);
 }
 
+/// The products of as many short lines as a pack has lanes with one vector. They share the adding of lanes.
+template <int Step, class T>
+HWY_INLINE Pack<T> sum_short_lines(const T* entries, Count stride, const T* factors, Count count) {
+  constexpr int n = width<T>;
+  const auto factors_at = [&](Count k)
+                              HWY_ATTR { return Step == 0 ? -Pack<T>{} + *factors : load(factors + k); };
+  const Count whole = (count - 1) / n * n;
+  const auto is_new = ElementsAs<T>{0}.position() >= static_cast<T>(whole + n - count);
+  Pack<T> totals[n];
+  for (int l = 0; l < n; ++l)
+    totals[l] = is_new ? load(entries + l * stride + count - n) * factors_at(count - n) : Pack<T>{};
+  for (Count k = 0; k < whole; k += n) {
+    for (int l = 0; l < n; ++l) totals[l] += load(entries + l * stride + k) * factors_at(k);
+  }
+#pragma GCC unroll 4
+  for (int left = n / 2; left > 0; left /= 2) {
+    for (int l = 0; l < left; ++l) {
+      const Pack<T> a = totals[2 * l], b = totals[2 * l + 1];
+      totals[l] = shuffle<T>(a, b, [](int lane) { return 2 * lane; }) +
+                  shuffle<T>(a, b, [](int lane) { return 2 * lane + 1; });
+    }
+  }
+  return totals[0];
+}
+
 /// For factors whose memory runs across the lines.
 template <class T>
 HWY_NOINLINE void sum_along_tiles(const kernels::SumAlong<T>& kernel, Count index, Count line, Count count,
@@ -60,6 +85,17 @@ HWY_INLINE void run_rows(const kernels::SumAlong<T>& kernel, Count index, Count 
     const Count begin = p * kernel.piece, end = std::min(begin + kernel.piece, lines.width);
     const Count count = std::min({last - index, lines.count - first, TransposedTile<T>::max_rows});
     const auto sum_each = [&]<int Step>(const T* factors) HWY_ATTR {
+      constexpr int n = width<T>;
+      if (!lines.packed && lines.b_line_step == 0 && std::min(count, end - begin) >= n && end - begin <= 64) {
+        T totals[TransposedTile<T>::max_rows];
+        for (Count top = 0; top < count; top += n) {
+          const Count i = std::min(top, count - n);
+          store(totals + i,
+                sum_short_lines<Step>(lines.line(first + i) + begin, lines.stride, factors, end - begin));
+        }
+        for (Count i = 0; i < count; ++i) kernel.store(index + i, totals[i]);
+        return;
+      }
       for (Count i = 0, l = first; i < count; ++i, ++l) {
         kernel.store(index + i, sum_products<Step>(lines.line(l) + begin, factors + l * lines.b_line_step,
                                                    std::min(end, lines.length(l)) - begin));

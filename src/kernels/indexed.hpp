@@ -9,9 +9,10 @@
 namespace krylith::kernels {
 
 template <class T>
-using IndexedKernelsOf = List<Each<GatherValues<T>>, Each<ScatterValues<T>>, Each<AddStrided<T>>,
-                              SumMembers<T>, ScanTiles<T>, SumAlong<T>, SumAcross<T>, MirroredBands<T>,
-                              MirroredRows<T>, CopyPackedLine<T>, FindZeroPivot<T>, SubstitutePacked<T>>;
+using IndexedKernelsOf =
+    List<Each<GatherValues<T>>, Each<ScatterValues<T>>, Each<AddStrided<T>>, SumMembers<T>, SumFewMembers<T>,
+         ScanTiles<T>, ScanVector<T>, SumAlong<T>, SumAcross<T>, MirroredBands<T>, PackedTiles<T>,
+         CopyPackedLine<T>, FindZeroPivot<T>, SubstitutePacked<T>>;
 
 struct IndexedKernels : List<BucketOfTarget, PositionOfKey, ForEachScalar<IndexedKernelsOf>> {};
 

@@ -65,6 +65,19 @@ SCALAR_TEST_CASE("Restriction sums groups of any size, and prolongation spreads 
   CHECK_CLOSE(spread, tabulate(n, [&](Count i) { return targets[i] < 0 ? 0 : sums[targets[i]]; }), 0);
 }
 
+SCALAR_TEST_CASE("Restriction sums groups that are all small", "[vectors]") {
+  constexpr Index groups = 1000, n = 8 * groups;
+  const Sample<TestType> fine(tabulate(n, [](Count i) { return factor<TestType>(i % 7 + 1, i % 3); }));
+  std::vector<Index> targets(n, -1);
+  Numbers sums(groups);
+  for (Index i = 0; i < n; ++i) {
+    if (const Index group = i % groups; i / groups < group % 9) targets[i] = group, sums[group] += fine[i];
+  }
+  auto coarse = full_of_nan<TestType>(groups);
+  restrict_by(fine.vector, IndexMap(array_of(targets), groups), coarse);
+  CHECK_CLOSE(coarse, sums, 0);
+}
+
 TEST_CASE("A map that does not suit its use is refused, and the output stays as it was", "[vectors]") {
   CHECK_REFUSED(IndexMap(array_of<Index>({0, 3}), 3), "map[1] is 3");
   CHECK_REFUSED(IndexMap(array_of<Index>({-2}), 3), "map[0] is -2");

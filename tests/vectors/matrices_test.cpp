@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::array all_transposes = {Transpose::none, Transpose::plain, Transpose::conjugate};
 /// With enough rows or columns that their sums are cut into pieces.
-const std::vector<std::pair<Index, Index>> shapes = {{0, 3},     {3, 0},     {1, 1},    {5, 37},
-                                                     {301, 203}, {3, 20001}, {20001, 2}};
+const std::vector<std::pair<Index, Index>> shapes = {{0, 3},     {3, 0},     {1, 1},     {5, 37},   {31, 45},
+                                                     {301, 203}, {519, 643}, {3, 20001}, {20001, 2}};
 
 /// Its lines have gaps, which hold NaN.
 template <class T>
@@ -81,9 +81,21 @@ SCALAR_TEST_CASE("Products and sums of a dense matrix of any shape and order add
   }
 }
 
+SCALAR_TEST_CASE("A bilinear form of a dense matrix conjugates its left vector", "[vectors]") {
+  const Index rows = GENERATE(1, 31, 200), cols = 45;
+  const DenseSample<TestType> m(rows, cols, GENERATE(Order::row_major, Order::column_major), 1);
+  const Sample<TestType> x(rows, 2), y(cols, 3);
+  Number expected = 0;
+  for (Count i = 0; i < rows; ++i) {
+    for (Count j = 0; j < cols; ++j) expected += conj(x[i]) * m(i, j, Transpose::none) * y[j];
+  }
+  CHECK(std::abs(Number(bilinear_form(x.vector, m.matrix, y.vector)) - expected) < 1000 * epsilon<TestType>);
+}
+
 SCALAR_TEST_CASE("The diagonal of a product is found for every pair of transposes", "[vectors]") {
   using T = TestType;
-  const auto [size, terms] = GENERATE(table<Index, Index>({{0, 2}, {2, 0}, {1, 1}, {7, 3}, {131, 301}}));
+  const auto [size, terms] =
+      GENERATE(table<Index, Index>({{0, 2}, {2, 0}, {1, 1}, {7, 3}, {131, 301}, {259, 333}}));
   const auto make = [](Index rows, Index cols, Transpose op, Order order, int seed) {
     return op == Transpose::none ? DenseSample<T>(rows, cols, order, seed)
                                  : DenseSample<T>(cols, rows, order, seed);

@@ -40,7 +40,7 @@ struct PackedSample {
 
 SCALAR_TEST_CASE("A packed matrix multiplies as the full one does", "[vectors]") {
   using T = TestType;
-  const Index n = GENERATE(0, 1, 37, 533);
+  const Index n = GENERATE(0, 1, 37, 128, 533);
   const Packing packing = GENERATE(Packing::symmetric, Packing::hermitian, Packing::lower_triangular);
   const PackedSample<T> m(packing, n);
   const Sample<T> x(n, 2);
@@ -56,6 +56,20 @@ SCALAR_TEST_CASE("A packed matrix multiplies as the full one does", "[vectors]")
     CHECK_CLOSE(fresh, product, n + 10);
     if (op == Transpose::none) CHECK_CLOSE(m.matrix * x.vector, product, n + 10);
   }
+}
+
+TEST_CASE("A triangle's product keeps a NaN in x to the entries that depend on it", "[vectors]") {
+  constexpr Index n = 300, bad = 150;
+  const PackedMatrix l(Packing::lower_triangular, n,
+                       LocalVector<double>(n * (n + 1) / 2, 1, tested()).release());
+  LocalVector<double> x(n, 1, tested()), y, turned;
+  x.set(bad, not_a_number);
+  multiply_add(1, l, Transpose::none, x, 0, y);
+  multiply_add(1, l, Transpose::plain, x, 0, turned);
+  CHECK(numbers_of(y.segment(0, bad)) == tabulate(bad, [](Count i) { return i + 1; }));
+  CHECK(numbers_of(turned.segment(bad + 1, n - bad - 1)) ==
+        tabulate(n - bad - 1, [](Count i) { return n - bad - 1 - i; }));
+  CHECK((std::isnan(y.get(bad)) && std::isnan(turned.get(bad))));
 }
 
 SCALAR_TEST_CASE("A packed triangle solves for every transpose, in place or not", "[vectors]") {

@@ -113,6 +113,19 @@ TEST_CASE("Outputs that are written past a CPU's caches hold the same values", "
   CHECK(wrong == 0);
 }
 
+TEST_CASE("Long prefix sums repeat bit for bit, and end at the total", "[vectors]") {
+  constexpr Index n = 4500001;  // Three levels of a GPU's tree of tiles
+  LocalVector<double> x(n, 0, tested()), first, again;
+  fill_uniform(x, 1);
+  prefix_sums(x, first);
+  CHECK(std::abs(first.get(n - 1) / sum(x) - 1) < 1e-12);
+  for (int run = 0; run < 3; ++run) {
+    again = x.clone();
+    prefix_sums(again, again);
+    CHECK(approximately_equal(first, again, 0));
+  }
+}
+
 TEST_CASE("Sums repeat bit for bit on any number of threads", "[vectors]") {
   const auto results = [](int threads) {
     const BackendPtr host = make_backend("host", {.threads = threads});

@@ -176,7 +176,7 @@ REAL_TEST_CASE("Softmax and its logarithm do not overflow", "[vectors]") {
 }
 
 SCALAR_TEST_CASE("Prefix sums include or exclude their own element", "[vectors]") {
-  const Index n = GENERATE(0, 1, 37, 1024, 1025, 270001);
+  const Index n = GENERATE(0, 1, 37, 1024, 1025, 8192, 8193, 270001);
   // Small integers, so that every order of summing is exact.
   Sample<TestType> x(tabulate(n, [](Count i) { return factor<TestType>(i % 7 - 2, i % 3); }));
   Number total = 0;

@@ -112,6 +112,9 @@ template <class T>
 void restrict_by(const LocalVector<T>& fine, const IndexMap& map, LocalVector<T>& coarse) {
   const auto& [members, segments] = map.inverse();
   const auto scope = prepare_move("restrict_by", fine, map.size(), map, coarse, map.range());
+  if (!map.backend()->is_host() && members.longest_row <= SumFewMembers<T>::longest_row)
+    return map.backend()->run(map.range(),
+                              SumFewMembers<T>{members.offsets.narrow(), members.columns, fine, coarse});
   map.backend()->run(map.range(), SumMembers<T>{segments.view(), members.columns, fine, coarse});
 }
 

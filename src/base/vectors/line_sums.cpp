@@ -21,6 +21,9 @@ Count count_pieces(const Lines<T>& lines, bool along, bool on_host) {
     const Count tasks = along ? divide_up(lines.count, SumAlong<T>::group_for(lines))
                               : divide_up(lines.width, SumAcross<T>::strip);
     wanted = std::min(host_tasks, terms / host_task_terms) / tasks;
+  } else if (along ? SumAlong<T>::goes_by_tiles(lines) : SumAcross<T>::goes_by_tiles(lines)) {
+    constexpr Count tile = 128, blocks = 1024;
+    wanted = std::min(blocks / divide_up(terms / length, tile), divide_up(length, tile));
   } else if (along) {
     const int lanes = SumAlong<T>::lanes_for(lines);
     wanted = std::min(device_threads / (lines.count * lanes), length / (lanes * thread_terms));
@@ -49,7 +52,9 @@ void sum_lines(const BackendPtr& backend, const Lines<T>& lines, Direction direc
     return backend->run(outputs, SumAcross<T>{{{.count = 0, .width = outputs}, 0, T{}, beta, y}});
   const Count wanted = count_pieces(lines, along, backend->is_host());
   if (wanted == 1) return launch_sums<T>(*backend, direction, outputs, {lines, length, alpha, beta, y});
-  const Count piece = divide_up(length, wanted), pieces = divide_up(length, piece);
+  Count piece = divide_up(length, wanted);
+  if (!backend->is_host() && piece > 64) piece = divide_up(piece, 64) * 64;  // So that no tile is cut
+  const Count pieces = divide_up(length, piece);
   const Array<T> parts(pieces * outputs, backend);
   launch_sums<T>(*backend, direction, parts.size(), {lines, piece, T{1}, T{}, parts});
   backend->run(outputs, SumAcross<T>{{{parts, pieces, outputs, outputs}, pieces, alpha, beta, y}});

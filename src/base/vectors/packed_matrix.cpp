@@ -48,7 +48,7 @@ template <class T>
 struct Band {
   const PackedMatrix<T>& m;
   Count first_row, rows, width;
-  bool conjugated, skips_diagonal = false;
+  bool conjugated;
 
   /// y = a B x + b y along the rows, or the same with the transpose of B across them.
   void multiply(Direction direction, T a, const T* x, T b, T* y) const {
@@ -59,7 +59,6 @@ struct Band {
                   .width = width,
                   .packed = true,
                   .first_row = first_row,
-                  .skips_diagonal = skips_diagonal,
                   .b = x,
                   .b_line_step = along ? 0 : 1,
                   .b_step = along ? 1 : 0,
@@ -68,24 +67,29 @@ struct Band {
   }
 };
 
-/// A CPU reads the triangle once. A GPU reads it twice, since its threads must run along memory.
 template <class T>
-void multiply_mirrored(T a, const PackedMatrix<T>& m, Transpose op, const T* x, T b, T* y) {
-  const bool hermitian = m.packing() == Packing::hermitian;
+void multiply_packed(T a, const PackedMatrix<T>& m, Transpose op, const T* x, T b, T* y) {
+  const bool hermitian = m.packing() == Packing::hermitian,
+             mirrored = m.packing() != Packing::lower_triangular;
   const bool conjugates_lower = op == (hermitian ? Transpose::plain : Transpose::conjugate);
-  const bool conjugates_upper = conjugates_lower != hermitian;
+  const bool conjugates_upper = conjugates_lower != hermitian, turned = op != Transpose::none;
   const Count n = m.rows();
-  if (!m.backend()->is_host()) {
-    const Lines<T> lines{.a = m.values(), .count = n, .b = x, .conjugates_a = conjugates_lower};
-    if (n <= 64) return m.backend()->run(n, MirroredRows<T>{{lines, n, a, b, y}, conjugates_upper});
-    Band<T>{m, 0, n, n, conjugates_upper, true}.multiply(Direction::across, a, x, b, y);
-    return Band<T>{m, 0, n, n, conjugates_lower}.multiply(Direction::along, a, x, T{1}, y);
+  if (!m.backend()->is_host() && (mirrored || turned)) {
+    PackedTiles<T> tiles{m.values(), n, mirrored, conjugates_lower, conjugates_upper, x, a, b, y};
+    const Count pieces = divide_up(n, tiles.side);
+    if (pieces <= 1) return m.backend()->run(n, tiles);
+    const Array<T> parts(pieces * n, m.backend());
+    tiles.alpha = 1, tiles.beta = 0, tiles.y = parts;
+    m.backend()->run(parts.size(), tiles);
+    return sum_lines<T>(m.backend(), {parts, pieces, n, n}, Direction::across, a, b, y);
   }
+  const Direction direction = turned ? Direction::across : Direction::along;
+  if (!mirrored) return Band<T>{m, 0, n, n, conjugates_lower}.multiply(direction, a, x, b, y);
   const Count bands = std::clamp<Count>(n / 64, 1, 32);
-  const Array<T> parts(bands * n, m.backend());
-  m.backend()->run(bands,
-                   MirroredBands<T>{m.values(), n, bands, conjugates_lower, conjugates_upper, x, parts});
-  sum_lines<T>(m.backend(), {parts, bands, n, n}, Direction::across, a, b, y);
+  Interim<T> parts(bands * n, m.backend());
+  m.backend()->run(
+      bands, MirroredBands<T>{m.values(), n, bands, conjugates_lower, conjugates_upper, x, parts.data()});
+  sum_lines<T>(m.backend(), {parts.data(), bands, n, n}, Direction::across, a, b, y);
 }
 
 }  // namespace
@@ -145,9 +149,7 @@ void multiply_add(std::type_identity_t<T> a, const PackedMatrix<T>& m, Transpose
   if (y.size() == 0) b = T{};
   prepare_vector("y", y, n, the_matrix, m.backend());
   const ProfileScope scope("product, packed", *m.backend(), m.values().bytes() + 2 * y.array().bytes());
-  if (m.packing() != Packing::lower_triangular) return multiply_mirrored(a, m, op, x.data(), b, y.data());
-  Band<T>{m, 0, n, n, op == Transpose::conjugate}.multiply(
-      op == Transpose::none ? Direction::along : Direction::across, a, x.data(), b, y.data());
+  multiply_packed(a, m, op, x.data(), b, y.data());
 }
 
 // By bands of rows, which are contiguous: a band takes what is known from its rows before it is solved, or,

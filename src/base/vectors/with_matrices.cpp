@@ -7,6 +7,7 @@
 #include "krylith/base/vectors/support.hpp"
 #include "krylith/kernels/epilogue.hpp"
 #include "krylith/kernels/vectors/moves.hpp"
+#include "krylith/kernels/vectors/reductions.hpp"
 
 namespace krylith {
 namespace {
@@ -36,6 +37,25 @@ Stepped<T> stepped(const LocalMatrix<T>& m) {
 
 /// y = a s + b y, where s[i] is the sum over j of M(i, j) F(i, j). M is read in the order of its memory.
 template <class T>
+void sum_rows(T a, const Stepped<T>& m, const Stepped<T>& f, T b, T* y) {
+  const bool along = m.column_step == 1 && (m.row_step != 1 || m.cols > 1);
+  const Transpose turn = along ? Transpose::none : Transpose::plain;
+  const Stepped<T> lines = m(turn), factors = f(turn);
+  sum_lines<T>(m.values->backend(),
+               {.a = *m.values,
+                .count = lines.rows,
+                .width = lines.cols,
+                .stride = lines.row_step,
+                .b = f.values != nullptr ? f.values->data() : nullptr,
+                .b_line_step = factors.row_step,
+                .b_step = factors.column_step,
+                .conjugates_a = m.conjugated,
+                .conjugates_b = f.conjugated},
+               along ? Direction::along : Direction::across, a, b, y);
+}
+
+/// The same, with the checks on y.
+template <class T>
 void add_sums(std::string_view operation, T a, const Stepped<T>& m, const Stepped<T>& f, T b,
               LocalVector<T>& y) {
   const BackendPtr& backend = m.values->backend();
@@ -46,20 +66,7 @@ void add_sums(std::string_view operation, T a, const Stepped<T>& m, const Steppe
   const bool reads_factors = f.values != nullptr && f.values != m.values;
   const ProfileScope scope(operation, *backend,
                            m.bytes() + (reads_factors ? f.values->bytes() : 0) + y.array().bytes());
-  const bool along = m.column_step == 1 && (m.row_step != 1 || m.cols > 1);
-  const Transpose turn = along ? Transpose::none : Transpose::plain;
-  const Stepped<T> lines = m(turn), factors = f(turn);
-  sum_lines<T>(backend,
-               {.a = *m.values,
-                .count = lines.rows,
-                .width = lines.cols,
-                .stride = lines.row_step,
-                .b = f.values != nullptr ? f.values->data() : nullptr,
-                .b_line_step = factors.row_step,
-                .b_step = factors.column_step,
-                .conjugates_a = m.conjugated,
-                .conjugates_b = f.conjugated},
-               along ? Direction::along : Direction::across, a, b, y.data());
+  sum_rows(a, m, f, b, y.data());
 }
 
 template <class T>
@@ -104,6 +111,15 @@ T bilinear_form(const LocalVector<T>& x, const LocalMatrix<T>& m, const LocalVec
   const BackendPtr backend = m.backend();
   require_vector("x", x, m.rows(), the_matrix, *backend);
   require_vector("y", y, m.cols(), the_matrix, *backend);
+  if (m.format() == Format::dense) {
+    const Stepped<T> entries = stepped(m);
+    const ProfileScope scope("bilinear_form", *backend, entries.bytes());
+    Interim<T> product(entries.rows, backend);
+    sum_rows<T>(1, entries, {&y.array(), 0, 0, 0, 1}, 0, product.data());
+    const auto total =
+        fold_elements(backend, entries.rows, kernels::SumProducts<T, T>{x, product.data(), true});
+    return static_cast<T>(InDouble<T>(total[0]));
+  }
   LocalVector<T> product(Array<T>(m.rows(), backend));
   multiply_add(T{1}, m, Transpose::none, y, T{}, product);
   return dot(x, product);

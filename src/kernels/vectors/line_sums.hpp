@@ -40,15 +40,12 @@ struct Lines {
   Count stride = 0;
   bool packed = false;  ///< The lines are rows of a packed triangle, from row `first_row` on
   Count first_row = 0;
-  bool skips_diagonal = false;
   In<T> b = {};  ///< All ones, if null
   Count b_line_step = 0, b_step = 0;
   bool conjugates_a = false, conjugates_b = false;
 
   KRYLITH_INLINE const V* line(Count l) const { return a + (packed ? triangle(first_row + l) : l * stride); }
-  KRYLITH_INLINE Count length(Count l) const {
-    return packed ? smaller(width, first_row + l + !skips_diagonal) : width;
-  }
+  KRYLITH_INLINE Count length(Count l) const { return packed ? smaller(width, first_row + l + 1) : width; }
   KRYLITH_INLINE V factor(Count l, Count k) const { return b ? b[l * b_line_step + k * b_step] : V(1); }
   KRYLITH_INLINE V product(V entry, V factor) const {
     return conjugate_if(conjugates_a, entry) * conjugate_if(conjugates_b, factor);
@@ -100,6 +97,10 @@ struct SumAlong : PiecewiseSums<T> {
     if (lines.b_step <= 1 && width >= (lines.count < 1024 ? 512 : 2048)) return 256;
     return width > 128 ? 32 : width > 16 ? 8 : width > 4 ? 2 : 1;
   }
+  /// Whether a GPU turns square tiles, since the factors' memory runs across the lines.
+  static bool goes_by_tiles(const Lines<T>& lines) {
+    return lines.b_step > 1 && lines.b_line_step == 1 && smaller(lines.count, lines.width) >= 256;
+  }
   /// The lines that a CPU thread takes together, so as to read strided factors in long runs.
   static Count group_for(const Lines<T>& lines) { return lines.b_step > 1 ? 1024 / sizeof(T) : 1; }
   [[nodiscard]] Count task_size() const {
@@ -117,6 +118,10 @@ struct SumAlong : PiecewiseSums<T> {
 /// One sum for each position in a line.
 template <class T>
 struct SumAcross : PiecewiseSums<T> {
+  /// Whether a GPU thread keeps several sums, which share each line's factor.
+  static bool goes_by_tiles(const Lines<T>& lines) {
+    return !lines.packed && lines.b_step == 0 && smaller(lines.count, lines.width) >= 512;
+  }
   /// The sums that a CPU thread keeps in its first cache.
   static constexpr Count strip = 32768 / sizeof(T);
   [[nodiscard]] Count task_size() const {

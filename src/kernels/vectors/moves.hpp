@@ -15,6 +15,7 @@ struct Scattered {
 /// y[i] = x[i * row_step + map[i] * step], or zero.
 template <class T>
 struct GatherValues : Scattered<T> {
+  static constexpr int batch = 4;
   In<T> x;
   In<Index> map;
   Out<T> y;
@@ -77,6 +78,26 @@ struct SumMembers {
   KRYLITH_INLINE Native<T> term(Count k) const { return x[load_once(members + k)]; }
   KRYLITH_INLINE void operator()(Count i, Native<T> total, Sum& /*unused*/) const { y[i] = total; }
   KRYLITH_INLINE void finish(Sum /*unused*/) const {}
+};
+
+/// The same for a GPU where all rows are short, with one thread a row.
+template <class T>
+struct SumFewMembers {
+  static constexpr int longest_row = 8, together = 4;
+  In<Index> offsets, members;
+  In<T> x;
+  Out<T> y;
+
+  KRYLITH_INLINE void operator()(Count i) const {
+    Native<T> total{};
+    for (Index first = offsets[i], rest = offsets[i + 1] - first; rest > 0;
+         first += smaller(rest, together), rest -= together) {
+      Native<T> terms[together];
+      for (int k = 0; k < together; ++k) terms[k] = x[members[first + smaller(k, rest - 1)]];
+      for (int k = 0; k < together; ++k) total += k < rest ? terms[k] : Native<T>{};
+    }
+    y[i] = total;
+  }
 };
 
 /// Sends the indices that have no target to an extra one after the last.

@@ -34,20 +34,34 @@ struct MirroredBands {
   }
 };
 
-/// y = alpha A x + beta y for the same matrices in one launch, which is all that matters if they are small.
+/// The product with the mirror image of the triangle, or with both, for a GPU, whose twin reads it once in
+/// square tiles. As in PiecewiseSums, index p * n + i is the part of entry i that comes from piece p of x.
 template <class T>
-struct MirroredRows : PiecewiseSums<T> {
-  bool conjugates_upper;
+struct PackedTiles {
+  using V = Native<T>;
+  static constexpr int side = sizeof(T) > 4 ? 64 : 128;
+  In<T> a;
+  Count n;
+  bool has_lower;
+  bool conjugates_lower, conjugates_upper;
+  In<T> x;
+  V alpha, beta;
+  Out<T> y;
 
-  KRYLITH_INLINE void operator()(Count i) const {
-    const Lines<T>& lines = this->lines;
-    Native<T> total{};
-    KRYLITH_UNROLL(16)
-    for (Count j = 0; j < lines.count; ++j) {
-      const Native<T> stored = lines.a[triangle(larger(i, j)) + smaller(i, j)];
-      total += conjugate_if(j > i ? conjugates_upper : lines.conjugates_a, stored) * lines.b[j];
+  KRYLITH_INLINE void store(Count index, V total) const {
+    y[index] = beta == V{} ? alpha * total : alpha * total + beta * y[index];
+  }
+  KRYLITH_INLINE void operator()(Count index) const {
+    const Count i = index % n, first = index / n * side;
+    V total{};
+    for (Count j = first; j < smaller(first + side, n); ++j) {
+      if (has_lower && j <= i) {
+        total += conjugate_if(conjugates_lower, a[triangle(i) + j]) * x[j];
+      } else if (j >= i) {
+        total += conjugate_if(conjugates_upper, a[triangle(j) + i]) * x[j];
+      }
     }
-    this->store(i, total);
+    store(index, total);
   }
 };
 

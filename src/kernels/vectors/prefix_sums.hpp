@@ -5,52 +5,50 @@
 
 namespace krylith::kernels {
 
-/// Launched over the tiles. y may be x.
+template <class Scan, class V>
+KRYLITH_INLINE void scan_in_order(const Scan& scan, Count begin, Count end, V running) {
+  for (Count i = begin; i < end; ++i) {
+    const V before = running;
+    running += V(scan.x[i]);
+    scan.y[i] = std::remove_cvref_t<decltype(scan.y[i])>(scan.exclusive ? before : running);
+  }
+}
+
+/// For a CPU, which has summed the tiles first. Launched over the tiles. y may be x.
 template <class T>
 struct ScanTiles {
-  using V = Native<T>;
-  static constexpr int lanes = 32, tile = 4096 / sizeof(T), grain = 8;
-  struct Scratch {
-    V values[tile + lanes], totals[lanes];
-  };
+  static constexpr int tile = 4096 / sizeof(T), grain = 8;
   In<T> x;
   Count size;
-  In<T> through_tile;  ///< The sum of x up to the end of each tile but the last
   bool exclusive;
   Out<T> y;
+  In<T> through_tile;    ///< The sum of x up to the end of each tile but the last
   bool bypasses_caches;  ///< As for an element-wise kernel
 
-  [[nodiscard]] bool is_uneven() const { return false; }
+  KRYLITH_INLINE void operator()(Count t) const {
+    scan_in_order(*this, t * tile, smaller(size, (t + 1) * tile), t > 0 ? through_tile[t - 1] : Native<T>{});
+  }
+};
 
-  template <class Team>
-  KRYLITH_INLINE void operator()(const Team& team, Count t) const {
-    // Each lane sums a chunk. A gap after each keeps the lanes in different banks of a GPU's scratch memory.
-    constexpr int chunk = tile / Team::size;
-    const auto slot = [&](int k) -> V& { return team.scratch.values[Team::size > 1 ? k + k / chunk : k]; };
-    const Count first = t * tile;
-    const int length = smaller<Count>(tile, size - first);
-    V running = t > 0 ? through_tile[t - 1] : V{};
-    KRYLITH_UNROLL(16)
-    for (int j = 0; j < chunk; ++j) {
-      const int k = j * Team::size + team.lane;
-      slot(k) = k < length ? x[first + k] : V{};
-    }
-    team.sync();
-    V* own = &slot(team.lane * chunk);
-    if constexpr (Team::size > 1) {
-      V total{};
-      for (int k = 0; k < chunk; ++k) total += own[k];
-      team.scratch.totals[team.lane] = total;
-      team.sync();
-      for (int lane = 0; lane < team.lane; ++lane) running += team.scratch.totals[lane];
-    }
-    for (int k = 0, end = smaller(chunk, length); k < end; ++k) {
-      const V before = running;
-      running += own[k];
-      own[k] = exclusive ? before : running;
-    }
-    team.sync();
-    for (int k = team.lane; k < length; k += Team::size) y[first + k] = slot(k);
+/// For a GPU, whose twin makes one pass. Launched over one index. y may be x.
+template <class T>
+struct ScanVector {
+  static constexpr int tile = 32768 / sizeof(T), group = 32, words = sizeof(T) / 4;
+  In<T> x;
+  Count size;
+  bool exclusive;
+  Out<T> y;
+  /// Zeros, where the twin posts the total of each tile, then of each group of those, and so on up. Each word
+  /// of a total is followed by a flag.
+  Out<Index> board;
+
+  [[nodiscard]] Count board_size() const {
+    Count totals = 0;
+    for (Count count = divide_up(size, tile); count > 1; count = divide_up(count, group)) totals += count;
+    return totals * words * 2;
+  }
+  KRYLITH_INLINE void operator()(Count /*only*/) const {
+    scan_in_order(*this, 0, size, Native<InDouble<T>>{});
   }
 };
 

@@ -11,6 +11,7 @@ struct OverVector {
   using Value = Native<InDouble<T>>;
   template <class V>
   using Total = Sums<V, 1>;
+  static constexpr int batch = 64 / sizeof(T);
   In<T> x;
 
   KRYLITH_INLINE auto load(auto at) const { return at(x); }
@@ -39,7 +40,7 @@ struct CountNegative : OverVector<R> {
   }
 };
 
-/// Counts the values that it changes.
+/// Counts the values that it changes. One at a time, as on a GPU, it writes only those.
 template <class R>
 struct Clamp : OverVector<R> {
   double low, high;
@@ -47,6 +48,9 @@ struct Clamp : OverVector<R> {
 
   template <class V>
   KRYLITH_INLINE void operator()(auto at, const V& x, auto& changed) const {
+    if constexpr (std::is_floating_point_v<V>) {
+      if (!(x < low || x > high)) return;
+    }
     const V raised = x < low ? -V{} + low : x;
     at.store(y, x > high ? -V{} + high : raised);
     changed[0] += x < low ? V{} + 1 : V{};

@@ -22,6 +22,8 @@ template <class From, class To>
 struct CopyValues {
   using Value = Native<std::conditional_t<(sizeof(From) > sizeof(To)), From, To>>;
   static constexpr int batch = 32 / sizeof(From);
+  /// Narrowing follows a search for overflows, which leaves the end of x in a GPU's cache.
+  static constexpr bool backwards = sizeof(From) > sizeof(To);
   In<From> x;
   Out<To> y;
 
