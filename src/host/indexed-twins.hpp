@@ -243,6 +243,21 @@ HWY_INLINE void run_rows(const kernels::ScanTiles<T>& kernel, Count begin, Count
   if (kernel.bypasses_caches) hwy::FlushStream();
 }
 
+/// A gather from a vector needs no steps, and multiplying by them takes as long as the rest.
+template <std::floating_point T, class Sum>
+HWY_INLINE void run_elementwise(const kernels::Each<kernels::GatherValues<T>>& kernel, Count begin, Count end,
+                                Sum& sum) {
+  constexpr int together = 16;
+  for (; kernel.row_step == 0 && kernel.step == 1 && begin + together <= end; begin += together) {
+#pragma GCC unroll 16
+    for (int k = 0; k < together; ++k) {
+      const Index source = kernel.map[begin + k];
+      kernel.y[begin + k] = source < 0 ? 0 : kernel.x[source];
+    }
+  }
+  run_elements(kernel, begin, end, sum);
+}
+
 /// A plain copy gets a loop without choices.
 template <std::floating_point T, class Sum>
 HWY_INLINE void run_elementwise(const kernels::Each<kernels::AddStrided<T>>& kernel, Count begin, Count end,
