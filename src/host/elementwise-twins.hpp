@@ -201,6 +201,7 @@ HWY_INLINE void run_on_largest(const K& kernel, Count begin, Count end, Sum& sum
   for (int k = 0; k < 4; ++k) tops[k] = key(d, hn::LoadU(d, x + begin)), poisons[k] = hn::Zero(d);
   // The last step overlaps the one before, which does a maximum no harm.
   for (Count i = begin; i < end; i += 4 * lanes) {
+    prefetch_ahead(x + i, 4 * lanes);
     for (int k = 0; k < 4; ++k) {
       const auto values = hn::LoadU(d, x + std::min(i, end - 4 * lanes) + k * lanes);
       tops[k] = hn::Max(tops[k], key(d, values));
