@@ -1,10 +1,10 @@
 // The kernels that solve batches of small sparse systems.
 #pragma once
 
-#include "krylith/kernels/shapes.hpp"
+#include "krylith/kernels/systems/solve.hpp"
 
 namespace krylith::kernels {
 
-struct SystemKernels : List<> {};
+struct SystemKernels : ForEachScalar<SolveSystems> {};
 
 }  // namespace krylith::kernels
