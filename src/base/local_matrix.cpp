@@ -174,6 +174,7 @@ template <class T>
 void LocalMatrix<T>::multiply_block(T alpha, const LocalVector<T>& x, bool add, LocalVector<T>& y) const {
   const auto* dense = std::get_if<Dense<T>>(&arrays());
   if (dense && x.columns() > 1) return multiply_by_blas(*dense, Transpose::none, alpha, x, add, y);
+  if (x.columns() > 1) return state().multiply_block(alpha, x, add, y);
   Operator<T>::multiply_block(alpha, x, add, y);
 }
 
@@ -242,9 +243,10 @@ Prepared<T> LocalMatrix<T>::prepare(Count products) const {
     } catch (const OutOfMemory&) {  // Nobody asked for a second layout, so do without.
     }
   }
-  return {.version = version(), .recordable = true, .faster = [layout](const T* x, const auto& out) {
-            layout->multiply(x, out);
-          }};
+  return {.version = version(),
+          .recordable = true,
+          .faster = [layout](const T* x, const auto& out) { layout->multiply(x, out); },
+          .together = state().together(layout)};
 }
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "krylith/base/columns.hpp"
 #include "krylith/base/operands.hpp"
 #include "krylith/base/storage/blocks.hpp"
 
@@ -149,6 +150,34 @@ StoragePtr<T> MatrixState<T>::fastest_at_any_cost() {
   const bool is_private = dynamic_cast<const FormatStorage<T>*>(best.get()) == nullptr;
   const StoragePtr<T> sweep = is_private || arrays_.index() == 0 ? nullptr : make_sweep(storage()->to_csr());
   return sweep ? sweep : best;
+}
+
+template <class T>
+MultiplyColumns<T> MatrixState<T>::together(const StoragePtr<T>& layout) {
+  constexpr Count width = kernels::bundle_width<T>;
+  StoragePtr<T> wide = layout->for_bundles(false);
+  if (!wide) wide = storage()->for_bundles(false);
+  if (!wide || rows_ == 0 || cols_ == 0) return nullptr;
+  // Each of the two bundles is written and read once, which the columns must repay with a quarter to spare.
+  const Count bytes = wide->bytes() + 2 * width * sizeof(T) * (Count{rows_} + cols_);
+  const Count fewest = std::max<Count>(2, kernels::divide_up(5 * bytes, 4 * layout->bytes() + 1));
+  if (fewest > width) return nullptr;
+  return in_bundles<T>(
+      fewest, [layout](const T* x, const auto& out) { layout->multiply(x, out); },
+      [wide, rows = rows_, cols = cols_, backend = backend_](FewColumns<T> columns) {
+        const Array<T> x(cols * width, backend), y(rows * width, backend);
+        enter_bundle<T>(columns, {}, 1, x);
+        wide->multiply(x.data(), {.y = y});
+        leave_bundle<T>(*backend, rows, y.data(), {}, 1, columns);
+      });
+}
+
+template <class T>
+void MatrixState<T>::multiply_block(T alpha, const LocalVector<T>& x, bool add, LocalVector<T>& y) {
+  const StoragePtr<T> layout = active();
+  const Columns<T> columns = products_of(alpha, x, add, y);
+  if (const MultiplyColumns<T> all = together(layout)) return all(columns);
+  for (const auto& column : columns) layout->multiply(column.x, column.out);
 }
 
 template <class T>

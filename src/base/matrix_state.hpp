@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "krylith/base/operator.hpp"
 #include "krylith/base/storage/storage.hpp"
 #include "krylith/base/storage/survey.hpp"
 
@@ -44,6 +45,10 @@ class MatrixState {
   StoragePtr<T> active();
   /// The layout that is worth building for this many products. Made anew if nobody holds it any more.
   StoragePtr<T> fastest(Count products);
+  /// Products with several columns. Null if the layout reads too few bytes for that to beat one at a time.
+  MultiplyColumns<T> together(const StoragePtr<T>& layout);
+  /// y = alpha A x, or y += alpha A x, on operands that have been checked.
+  void multiply_block(T alpha, const LocalVector<T>& x, bool add, LocalVector<T>& y);
   std::shared_ptr<MatrixState> transposed(bool conjugate);
   /// Throws InvalidArgument if an entry is not finite. `current` reads a view's values again.
   std::shared_ptr<const Survey<T>> survey(bool current);

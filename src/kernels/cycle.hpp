@@ -58,6 +58,6 @@ using CycleKernelsOf = List<FindScales<T>, MeasureDrift<T>, SampleImbalance<T>, 
                             StartElimination<T>, Eliminate<T>, LanczosStep<T>, Relax<T>, WeighCorrections<T>,
                             CombineCorrections<T>, MixedKernels<T, T>, MixedKernels<T, Reduced<T>>>;
 
-struct CycleKernels : List<Colour, ForEachScalar<CycleKernelsOf>> {};
+struct CycleKernels : ForEachScalar<CycleKernelsOf> {};
 
 }  // namespace krylith::kernels

@@ -1,6 +1,5 @@
 // CSR, and COO, which gets row offsets so that its product needs neither atomics nor its row indices.
-#include "krylith/base/storage/storage.hpp"
-#include "krylith/kernels/product.hpp"
+#include "krylith/base/storage/layout_storage.hpp"
 
 namespace krylith {
 namespace {
@@ -18,6 +17,9 @@ class CompressedStorage final : public FormatStorage<T> {
     this->run_product(*csr_.backend(), csr_.rows,
                       kernels::CsrProduct<T>{segments_.view(), csr_.columns, csr_.values, {}, x, out});
   }
+  [[nodiscard]] StoragePtr<T> for_bundles(bool /*may_copy*/) const override {
+    return make_csr_for_bundles(csr_);
+  }
   [[nodiscard]] CheckedCsr<T> to_csr() const override { return csr_.canonical(); }
   [[nodiscard]] bool copies_values() const override { return copied_; }
 
@@ -32,6 +34,12 @@ class CompressedStorage final : public FormatStorage<T> {
 template <class T>
 StoragePtr<T> make_csr_storage(const CheckedCsr<T>& a) {
   return std::make_shared<CompressedStorage<T>>(Format::csr, a, a.values);
+}
+
+template <class T>
+StoragePtr<T> make_csr_for_bundles(const CheckedCsr<T>& a) {
+  return private_storage("csr, bundled", a.bytes(), a.backend(), a.rows,
+                         kernels::CsrBundleProduct<T>{{{}, a.layout()}, a.entries()}, a);
 }
 
 template <class T>
@@ -54,9 +62,10 @@ Coo<T> FormatOf<Coo<T>>::from_csr(const CheckedCsr<T>& a, const ConvertOptions&)
   return {a.rows, a.cols, a.row_of_each_entry(), a.columns, a.values};
 }
 
-#define INSTANTIATE(T)                                           \
-  template StoragePtr<T> make_csr_storage(const CheckedCsr<T>&); \
-  template struct FormatOf<Csr<T>>;                              \
+#define INSTANTIATE(T)                                               \
+  template StoragePtr<T> make_csr_storage(const CheckedCsr<T>&);     \
+  template StoragePtr<T> make_csr_for_bundles(const CheckedCsr<T>&); \
+  template struct FormatOf<Csr<T>>;                                  \
   template struct FormatOf<Coo<T>>;
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 

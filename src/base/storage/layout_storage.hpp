@@ -2,6 +2,7 @@
 #pragma once
 
 #include "krylith/base/storage/storage.hpp"
+#include "krylith/kernels/columns/bundle.hpp"
 #include "krylith/kernels/conversion.hpp"
 #include "krylith/kernels/product.hpp"
 
@@ -16,31 +17,6 @@ Csr<T> extract_csr(const Layout& layout, Index rows, Index cols, Count bound, co
   Csr<T> csr{rows, cols, offsets, {entries, backend}, {entries, backend}};
   backend->run(rows, kernels::CopyEntries<Layout>{layout, view(offsets), csr.columns, csr.values});
   return csr;
-}
-
-template <class Arrays, class Layout, class T = typename Layout::Scalar>
-class LayoutStorage final : public FormatStorage<T> {
- public:
-  LayoutStorage(Format format, Count index_bytes, const Arrays& arrays, const Layout& layout)
-      : FormatStorage<T>(format, index_bytes + arrays.values.bytes()), arrays_(arrays), layout_(layout) {}
-
-  void multiply(const T* x, const kernels::Epilogue<T>& out) const override {
-    this->run_product(*arrays_.values.backend(), arrays_.rows, kernels::Product<Layout>{layout_, x, out});
-  }
-  [[nodiscard]] CheckedCsr<T> to_csr() const override {
-    const Array<T>& values = arrays_.values;
-    return CheckedCsr<T>(extract_csr(layout_, arrays_.rows, arrays_.cols, values.size(), values.backend()))
-        .canonical();
-  }
-
- private:
-  Arrays arrays_;
-  Layout layout_;
-};
-
-template <class Arrays, class Layout>
-auto make_format(Format format, Count index_bytes, const Arrays& arrays, const Layout& layout) {
-  return std::make_shared<LayoutStorage<Arrays, Layout>>(format, index_bytes, arrays, layout);
 }
 
 template <class Kernel, class T>
@@ -59,6 +35,22 @@ class PrivateStorage final : public Storage<T> {
     kernel.x = x, kernel.out = out;
     this->run_product(*backend_, n_, kernel);
   }
+  [[nodiscard]] StoragePtr<T> for_bundles(bool may_copy) const override {
+    using Stencil = kernels::StencilLayout<T>;
+    if constexpr (std::is_same_v<Kernel, kernels::Product<Stencil>>) {
+      return std::make_shared<PrivateStorage<kernels::BundleProduct<Stencil>, T>>(
+          "stencil, bundled", this->bytes(), backend_, n_, kernels::BundleProduct<Stencil>{{}, kernel_.a},
+          arrays_);
+    } else if constexpr (requires { kernel_.a.tile_rows; }) {
+      if (!may_copy) return nullptr;
+      const Csr<T> csr = extract_csr(kernels::TileEntries<decltype(kernel_.a)>{kernel_.a}, n_, max_index,
+                                     this->bytes() / sizeof(T), backend_);
+      return make_csr_for_bundles<T>(
+          {Pattern::trusted(csr.rows, csr.cols, csr.row_offsets, csr.columns), csr.values});
+    } else {
+      return nullptr;
+    }
+  }
 
  private:
   BackendPtr backend_;
@@ -73,6 +65,39 @@ auto private_storage(std::string name, Count bytes, const BackendPtr& backend, C
                      const Arrays&... arrays) {
   return std::make_shared<PrivateStorage<Kernel, typename decltype(kernel.out)::Scalar>>(
       std::move(name), bytes, backend, n, kernel, std::make_shared<std::tuple<Arrays...>>(arrays...));
+}
+
+template <class Arrays, class Layout, class T = typename Layout::Scalar>
+class LayoutStorage final : public FormatStorage<T> {
+ public:
+  LayoutStorage(Format format, Count index_bytes, const Arrays& arrays, const Layout& layout)
+      : FormatStorage<T>(format, index_bytes + arrays.values.bytes()), arrays_(arrays), layout_(layout) {}
+
+  void multiply(const T* x, const kernels::Epilogue<T>& out) const override {
+    this->run_product(*arrays_.values.backend(), arrays_.rows, kernels::Product<Layout>{layout_, x, out});
+  }
+  [[nodiscard]] StoragePtr<T> for_bundles(bool /*may_copy*/) const override {
+    if constexpr (std::is_same_v<Layout, kernels::DenseLayout<T>>) {
+      return nullptr;
+    } else {
+      return private_storage(this->name() + ", bundled", this->bytes(), arrays_.values.backend(),
+                             arrays_.rows, kernels::BundleProduct<Layout>{{}, layout_}, arrays_);
+    }
+  }
+  [[nodiscard]] CheckedCsr<T> to_csr() const override {
+    const Array<T>& values = arrays_.values;
+    return CheckedCsr<T>(extract_csr(layout_, arrays_.rows, arrays_.cols, values.size(), values.backend()))
+        .canonical();
+  }
+
+ private:
+  Arrays arrays_;
+  Layout layout_;
+};
+
+template <class Arrays, class Layout>
+auto make_format(Format format, Count index_bytes, const Arrays& arrays, const Layout& layout) {
+  return std::make_shared<LayoutStorage<Arrays, Layout>>(format, index_bytes, arrays, layout);
 }
 
 }  // namespace krylith

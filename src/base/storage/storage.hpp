@@ -16,6 +16,11 @@ class Storage {
   /// What one product reads of the matrix.
   [[nodiscard]] Count bytes() const { return bytes_; }
   virtual void multiply(const T* x, const kernels::Epilogue<T>& out) const = 0;
+  /// The same matrix, for products in which every vector is a bundle (kernels/columns/bundle.hpp). Null for a
+  /// layout that has no such product, or that would need a copy of its entries and may not make one.
+  [[nodiscard]] virtual std::shared_ptr<const Storage> for_bundles(bool /*may_copy*/) const {
+    return nullptr;
+  }
 
  protected:
   /// Launches a product under the layout's name, for the profiler.
@@ -69,6 +74,8 @@ KRYLITH_DECLARE_FORMAT(Mcsr)
 
 template <class T>
 StoragePtr<T> make_csr_storage(const CheckedCsr<T>& a);
+template <class T>
+StoragePtr<T> make_csr_for_bundles(const CheckedCsr<T>& a);
 
 /// The private layouts of sorted CSR. Each gives null for a matrix that does not suit it.
 template <class T>

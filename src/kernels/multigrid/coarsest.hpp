@@ -81,18 +81,21 @@ struct ApplyInverse {
   Elimination<T> e;
   In<P> b;
   Out<P> x;
+  int width;  ///< The vectors in b and x, which are stored row by row
 
-  KRYLITH_INLINE void operator()(auto team, Count k) const {
+  KRYLITH_INLINE void operator()(auto team, Count place) const {
+    const Index k = static_cast<Index>(place) / width, column = place - k * width;
     const Index pivot = e.pivots[k];
     const Native<T>* row = e.rows + Count{larger(pivot, 0)} * 2 * e.n;
     Native<T> sum{};
     KRYLITH_UNROLL(8)
-    for (Index j = team.lane; j < e.n; j += team.size) sum += row[e.n + j] * static_cast<Native<T>>(b[j]);
+    for (Index j = team.lane; j < e.n; j += team.size)
+      sum += row[e.n + j] * static_cast<Native<T>>(b[j * width + column]);
     team.scratch.parts[team.lane] = sum;
     team.sync();
     if (team.lane != 0) return;
     for (int lane = 1; lane < team.size; ++lane) sum += team.scratch.parts[lane];
-    x[k] = static_cast<Native<P>>(pivot < 0 ? Native<T>{} : sum / row[k]);
+    x[place] = static_cast<Native<P>>(pivot < 0 ? Native<T>{} : sum / row[k]);
   }
 };
 

@@ -22,8 +22,8 @@ struct RandomStart {
 
 template <class P>
 struct LanczosScalars {
-  P dots[2];       ///< (v, A v) and (A v, A v)
-  Native<P> norm;  ///< (v, v)
+  P dots[2];  ///< (z, A z) and one that is not used, where z is v, or M v with a preconditioner
+  P norm[2];  ///< (v, z) and the same
 };
 
 /// Overwrites the previous Lanczos vector with the next. Vectors are stored beside their norms, not scaled.
@@ -34,15 +34,17 @@ struct LanczosStep {
   using Sum = Sums<Native<P>, 1>;
   LanczosScalars<P>* step;
   bool first, orthogonal;
+  Real<P> norm_before_first;  ///< Zero at the very start
   In<P> product, v;
   Out<P> previous;
   Real<P> of_product = 0, of_v = 0, of_previous = 0;
 
   KRYLITH_INLINE bool prepare(int) {
-    const Real<P> square = real_part(step->norm);
+    const Real<P> square = real_part(In<P>(step->norm)[0]);
+    const Real<P> before = first ? norm_before_first : real_part(In<P>(step[-1].norm)[0]);
     of_product = guarded_ratio<Real<P>>(1, std::sqrt(square));
     if (orthogonal) of_v = guarded_ratio(real_part(In<P>(step->dots)[0]), square) * of_product;
-    if (orthogonal && !first) of_previous = std::sqrt(guarded_ratio(square, real_part(step[-1].norm)));
+    if (orthogonal) of_previous = std::sqrt(guarded_ratio(square, before));
     return true;
   }
   KRYLITH_INLINE void operator()(auto at, auto& sum) const {
@@ -50,42 +52,7 @@ struct LanczosStep {
     sum[0] += squared_magnitude(next);
     at.store(previous, next);
   }
-  KRYLITH_INLINE void finish(const Sum& sum) const { step[1].norm = sum[0]; }
-};
-
-/// Gives a node the lowest colour that its neighbours lack, once those that outrank it have theirs, so the
-/// result does not depend on timing. Jones and Plassmann, SIAM J. Sci. Comput. 14 (1993).
-struct Colour {
-  struct Sum {
-    Count waiting, colours;
-    KRYLITH_INLINE void operator+=(const Sum& other) {
-      waiting += other.waiting, colours = larger(colours, other.colours);
-    }
-  };
-  CsrPattern a, transpose;
-  Out<Index> colours;  ///< -1 at first
-  Sum* result;
-
-  KRYLITH_INLINE void operator()(Count i, Sum& sum) const {
-    Index colour = colours[i];
-    for (Index first = 0; colour < 0; first += 32) {
-      std::uint32_t taken = 0;
-      if (!survey(a, i, first, taken) || !survey(transpose, i, first, taken)) break;
-      if (taken != ~0U) publish(colours[i], colour = first + count_bits(taken & ~(taken + 1)));
-    }
-    sum += {colour < 0, colour + 1};
-  }
-
- private:
-  KRYLITH_INLINE bool survey(const CsrPattern& graph, Count i, Index first, std::uint32_t& taken) const {
-    for (Count k = graph.offsets[i], end = graph.offsets[i + 1]; k < end; ++k) {
-      if (hash(graph.columns[k]) <= hash(i)) continue;
-      const Index colour = peek(colours[graph.columns[k]]);
-      if (colour < 0) return false;
-      if (colour >= first && colour < first + 32) taken |= 1U << (colour - first);
-    }
-    return true;
-  }
+  KRYLITH_INLINE void finish(const Sum& sum) const { Out<P>(step[1].norm)[0] = sum[0]; }
 };
 
 /// Relaxes the rows of one colour, of a matrix with a unit diagonal.

@@ -1,13 +1,14 @@
-// A solve for a block of right-hand sides, one column after another.
+// A solve for a block of right-hand sides, in which each column gets its verdict in turn.
 #pragma once
 
 #include "krylith/base/operands.hpp"
 #include "krylith/base/operator.hpp"
-#include "krylith/solvers/result.hpp"
+#include "krylith/solvers/many/block_start.hpp"
 
 namespace krylith {
 
-/// Checks the operands, makes x if it is empty, and merges the results of solve_column(b, x, x_is_zero).
+/// Checks the operands, makes x if it is empty, and merges the results of
+/// solve_column(b, x, x_is_zero, head_start).
 template <class T, class SolveColumn>
 SolveResult solve_columns(const Operator<T>& a, const LocalVector<T>& b, LocalVector<T>& x,
                           const SolveColumn& solve_column) {
@@ -21,9 +22,15 @@ SolveResult solve_columns(const Operator<T>& a, const LocalVector<T>& b, LocalVe
   const auto badness = [](const SolveResult& result) {
     return std::pair(!result.converged(), result.relative_residual);
   };
+  BlockStart<T> together(b, target, x_is_zero);
   SolveResult worst;
   for (Index j = 0; j < b.columns() && worst.status != Status::cancelled; ++j) {
-    SolveResult result = solve_column(b.column(j).array(), target.column(j).array(), x_is_zero);
+    HeadStart<T> head_start;
+    if (b.columns() > 1)
+      head_start = [&](const KrylovDriver<T>& driver, SolveResult& so_far) {
+        return together(j, driver, so_far);
+      };
+    SolveResult result = solve_column(b.column(j).array(), target.column(j).array(), x_is_zero, head_start);
     if (j == 0 || result.status == Status::cancelled || badness(result) > badness(worst))
       std::swap(result, worst);
     worst.setup_seconds += result.setup_seconds, worst.solve_seconds += result.solve_seconds;

@@ -1,7 +1,7 @@
 #include "krylith/solvers/multigrid/cycle.hpp"
 
 #include "krylith/base/operands.hpp"
-#include "krylith/kernels/cycle.hpp"
+#include "krylith/kernels/column.hpp"
 #include "krylith/solvers/multigrid/smoothers.hpp"
 #include "krylith/solvers/multigrid/spectrum.hpp"
 
@@ -47,9 +47,10 @@ class Inverse {
   }
 
   template <class P>
-  void apply(const P* b, P* x) const {
+  void apply(const P* b, P* x, int width) const {
     const auto n = static_cast<Index>(pivots_.size());
-    rows_.backend()->run(n, ApplyInverse<T, P>{{.n = n, .rows = rows_, .pivots = pivots_}, b, x});
+    rows_.backend()->run(n * width,
+                         ApplyInverse<T, P>{{.n = n, .rows = rows_, .pivots = pivots_}, b, x, width});
   }
   [[nodiscard]] Count bytes() const { return rows_.bytes(); }
 
@@ -73,7 +74,7 @@ class CycleIn final : public CycleLevels<T> {
     Stage& stage = add_stage(level);
     stage.a = has_one_level_ ? make_fast_layout(scaled) : layout_for_cycle(scaled);
     const double radius = known_radius ? *known_radius : spectral_radius(level, *stage.a, hermitian_);
-    stage.smoother = make_smoother(scaled, stage.a, radius);
+    stage.smoother = make_smoother(scaled, stage.a, radius), stage.radius = radius;
     return radius;
   }
 
@@ -127,6 +128,22 @@ class CycleIn final : public CycleLevels<T> {
                   LeaveCycle<T, P>{cycle(0, finest.vectors[rhs].data(), cycle_), right_, 1 / factor, out});
   }
 
+  void multiply_bundle(FewColumns<T> columns) const override {
+    if (!wide_) wide_ = widened();
+    const Array<P>& b = wide_->stages_[0].vectors[rhs];
+    const auto factor = static_cast<Real<T>>(std::ldexp(1.0, -typical_exponent_));
+    enter_bundle<T>(columns, left_, factor, b);
+    leave_bundle<T>(*backend_, stages_[0].rows, wide_->cycle(0, b.data(), cycle_), right_, 1 / factor,
+                    columns);
+  }
+
+  [[nodiscard]] bool suits_bundles() const override {
+    const bool is_polynomial = !make_smoother_ && smoother_.kind != Smoother::gauss_seidel;
+    const Stage& finest = stages_[0];
+    return is_polynomial &&
+           (stages_.size() > 1 || !finest.a || finest.a->bytes() > finest.vectors[rhs].bytes() * 3);
+  }
+
  private:
   /// The vectors of a stage. Only one that is visited twice has the last four.
   enum { rhs, work, spare, first, first_product, second_rhs, second_product };
@@ -138,7 +155,37 @@ class CycleIn final : public CycleLevels<T> {
     RelaxationPtr<P> smoother;
     std::vector<Array<P>> vectors;
     Array<P> weights;
+    double radius;
   };
+
+  /// The same cycle, with a bundle in place of each vector.
+  [[nodiscard]] std::unique_ptr<const CycleIn> widened() const {
+    auto wide = std::make_unique<CycleIn>(AmgOptions{.cycle = cycle_}, hermitian_, nullptr);
+    const int width = wide->width_ = bundle_width<P>;
+    wide->backend_ = backend_, wide->inverse_ = inverse_;
+    const auto widen = [](const StoragePtr<P>& matrix) {
+      return matrix ? matrix->for_bundles(true) : nullptr;
+    };
+    for (const Stage& stage : stages_) {
+      Stage& copy = wide->stages_.emplace_back(
+          Stage{stage.rows, stage.entries, widen(stage.a), widen(stage.p), widen(stage.r)});
+      if (stage.smoother) copy.smoother = make_polynomial(copy.a, smoother_, stage.radius, has_one_level_);
+      for (const Array<P>& vector : stage.vectors) copy.vectors.emplace_back(vector.size() * width, backend_);
+      copy.weights = {stage.weights.size() * width, backend_};
+    }
+    return wide;
+  }
+
+  void run(const Stage& stage, const Axpby<P>& kernel) const {
+    backend_->run(Count{stage.rows} * width_, kernel);
+  }
+  void run(const Stage& stage, const WeighCorrections<P>& kernel) const {
+    width_ == 1 ? backend_->run(stage.rows, kernel) : backend_->run(stage.rows, WeighInBundle<P>{{kernel}});
+  }
+  void run(const Stage& stage, const CombineCorrections<P>& kernel) const {
+    width_ == 1 ? backend_->run(stage.rows, kernel)
+                : backend_->run(stage.rows, EachInBundle<CombineCorrections<P>>{kernel});
+  }
 
   Stage& add_stage(const Level<T>& level) {
     if (stages_.empty())
@@ -165,7 +212,7 @@ class CycleIn final : public CycleLevels<T> {
   P* cycle(std::size_t l, const P* b, Cycle kind) const {
     const Stage& stage = stages_[l];
     P *x = stage.vectors[work].data(), *other = stage.vectors[spare].data();
-    if (!stage.smoother) return inverse_->apply(b, x), x;
+    if (!stage.smoother) return inverse_->apply(b, x, width_), x;
     const Iterate<P> smoothed = stage.smoother->before(b, x, other);
     if (smoothed.x == other) std::swap(x, other);
     if (stage.p) {
@@ -173,7 +220,7 @@ class CycleIn final : public CycleLevels<T> {
       stage.r->multiply(other, {.y = stages_[l + 1].vectors[rhs]});
       stage.p->multiply(solve_coarse(l + 1, kind), {.y = x, .b = smoothed.x, .beta = smoothed.factor});
     } else if (smoothed.x != x) {
-      backend_->run(stage.rows, Axpby<P>{smoothed.factor, b, {}, x});
+      run(stage, Axpby<P>{smoothed.factor, b, {}, x});
     }
     return stage.smoother->after(b, x, other);
   }
@@ -184,27 +231,26 @@ class CycleIn final : public CycleLevels<T> {
     const auto& v = stage.vectors;
     P* x = cycle(l, v[rhs].data(), kind);
     if (kind == Cycle::v || v.size() <= first) return x;
-    backend_->run(stage.rows, Axpby<P>{Real<P>{1}, x, {}, v[first]});
+    run(stage, Axpby<P>{Real<P>{1}, x, {}, v[first]});
     if (kind != Cycle::k) {
       stage.a->multiply(x, {.y = v[second_rhs], .alpha = Real<P>{-1}, .b = v[rhs]});
       x = cycle(l, v[second_rhs].data(), kind == Cycle::f ? Cycle::v : kind);
-      backend_->run(stage.rows, Axpby<P>{Real<P>{1}, v[first], Real<P>{1}, x});
+      run(stage, Axpby<P>{Real<P>{1}, v[first], Real<P>{1}, x});
       return x;
     }
     // Two steps of flexible CG, or of minimal residual for a matrix that is not Hermitian.
     stage.a->multiply(x, {.y = v[first_product]});
     const In<P> test = v[hermitian_ ? first : first_product];
-    backend_->run(stage.rows, WeighCorrections<P>{
-                                  {test, test}, {v[first_product], v[first_product]}, v[rhs], stage.weights});
-    backend_->run(stage.rows,
-                  CombineCorrections<P>{stage.weights, {v[first_product]}, v[rhs], v[second_rhs]});
+    run(stage,
+        WeighCorrections<P>{{test, test}, {v[first_product], v[first_product]}, v[rhs], stage.weights});
+    run(stage, CombineCorrections<P>{stage.weights, {v[first_product]}, v[rhs], v[second_rhs]});
     x = cycle(l, v[second_rhs].data(), kind);
     stage.a->multiply(x, {.y = v[second_product]});
-    backend_->run(stage.rows, WeighCorrections<P>{{test, hermitian_ ? x : v[second_product].data()},
-                                                  {v[first_product], v[second_product]},
-                                                  v[rhs],
-                                                  stage.weights});
-    backend_->run(stage.rows, CombineCorrections<P>{stage.weights, {v[first], x}, {}, x});
+    run(stage, WeighCorrections<P>{{test, hermitian_ ? x : v[second_product].data()},
+                                   {v[first_product], v[second_product]},
+                                   v[rhs],
+                                   stage.weights});
+    run(stage, CombineCorrections<P>{stage.weights, {v[first], x}, {}, x});
     return x;
   }
 
@@ -217,6 +263,8 @@ class CycleIn final : public CycleLevels<T> {
   int typical_exponent_ = 0;
   std::vector<Stage> stages_;
   std::optional<Inverse<T>> inverse_;
+  int width_ = 1;
+  mutable std::unique_ptr<const CycleIn> wide_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The levels as a cycle uses them: scaled, in their own precision and in fast layouts.
 #pragma once
 
+#include "krylith/base/columns.hpp"
 #include "krylith/solvers/multigrid/amg.hpp"
 #include "krylith/solvers/multigrid/level.hpp"
 
@@ -26,6 +27,10 @@ class CycleLevels {
   virtual Prepared<T> finish(AmgSummary& summary) = 0;
   /// One cycle from zero on `size` times x, with the result divided by it again.
   virtual void multiply(const T* x, const kernels::Epilogue<T>& out, double size) const = 0;
+  /// The same with a size of 1, for the columns of one bundle. The first call makes room for them.
+  virtual void multiply_bundle(FewColumns<T> columns) const = 0;
+  /// Whether the smoothers can work on bundles, and the matrices are large enough to gain from it.
+  [[nodiscard]] virtual bool suits_bundles() const = 0;
 };
 
 /// The options leave nothing automatic.

@@ -239,6 +239,12 @@ void Hierarchy<T>::build(const LocalMatrix<T>& a, bool saving, const Saved* reus
   built_.traits.faster = [cycle = built_.cycle](const T* x, const kernels::Epilogue<T>& out) {
     cycle->multiply(x, out, 1);
   };
+  if (built_.cycle->suits_bundles()) {
+    // A cycle on a bundle moves about three times the bytes of one on a vector.
+    built_.traits.together =
+        in_bundles<T>(3, built_.traits.faster,
+                      [cycle = built_.cycle](FewColumns<T> columns) { cycle->multiply_bundle(columns); });
+  }
   saved_ = std::move(setup.saved);
   matrix_version_ = a.version();
 }

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "krylith/base/storage/blocks.hpp"
+#include "krylith/base/algebra/ordering.hpp"
 #include "krylith/kernels/multigrid/smoothing.hpp"
 
 namespace krylith {
@@ -41,19 +41,8 @@ class Polynomial final : public Relaxation<P> {
 template <class P>
 class GaussSeidel final : public Relaxation<P> {
  public:
-  GaussSeidel(const CheckedCsr<P>& a, int sweeps) : a_(a), sweeps_(sweeps) {
-    const BackendPtr& backend = a.backend();
-    const TransposedPattern transpose(a);
-    const Array<Index> colours(a.rows, backend), ones(a.rows, backend);
-    fill(colours, -1);
-    fill(ones, 1);
-    Colour::Sum progress{1, 0};
-    while (progress.waiting > 0)
-      progress = reduce(backend, a.rows, Colour{a.view(), transpose.view(), colours});
-    const TransposedPattern by_colour(
-        Pattern::trusted(a.rows, progress.colours, scan(ones, a.rows).offsets, colours));
-    rows_ = by_colour.columns, starts_ = by_colour.offsets.to_vector();
-  }
+  GaussSeidel(const CheckedCsr<P>& a, int sweeps)
+      : a_(a), sweeps_(sweeps), colouring_(colour(LocalMatrix<P>(a.arrays()))) {}
 
   Iterate<P> before(const P* b, P* x, P* /*spare*/) const override {
     a_.backend()->run(a_.rows, Fill<P>{x, {}});
@@ -63,19 +52,19 @@ class GaussSeidel final : public Relaxation<P> {
 
  private:
   P* sweep(const P* b, P* x, bool forwards) const {
-    const Count colours = std::ssize(starts_) - 1;
+    const Count colours = colouring_.colours();
+    const std::vector<Index>& starts = colouring_.starts;
     for (Count step = 0; step < sweeps_ * colours; ++step) {
       const Count colour = forwards ? step % colours : colours - 1 - step % colours;
-      a_.backend()->run(starts_[colour + 1] - starts_[colour],
-                        Relax<P>{a_.layout(), rows_.data() + starts_[colour], b, x});
+      a_.backend()->run(starts[colour + 1] - starts[colour],
+                        Relax<P>{a_.layout(), colouring_.order.data() + starts[colour], b, x});
     }
     return x;
   }
 
   CheckedCsr<P> a_;
   int sweeps_;
-  Array<Index> rows_;
-  std::vector<Count> starts_;
+  Colouring colouring_;
 };
 
 template <class P>
