@@ -87,4 +87,21 @@ System elasticity(Index m, Random random) {
   return system;
 }
 
+LocalMatrix<double> elasticity_mass(Index m, Random random) {
+  const Mesh mesh({2 * m, m, m}, random);
+  const auto fill = [&](Index node, Row* rows) {
+    const auto add = [&](Index other, double value) {
+      for (int i = 0; i < 3; ++i) rows[i].add(3 * other + i, value);
+    };
+    const Index point = mesh.point_of(node);
+    if (mesh.is_fixed(point)) return add(node, 1);
+    mesh.for_tetrahedra_around(point, [&](const Tetrahedron& t, Point) {
+      const double volume = mesh.element(t).volume;
+      for (const Index other : t)
+        if (!mesh.is_fixed(other)) add(mesh.node_of(other), volume / (other == point ? 10 : 20));
+    });
+  };
+  return assemble(mesh.nodes(), 3, random, fill).a;
+}
+
 }  // namespace krylith::workloads

@@ -21,6 +21,7 @@ System anisotropic(Index m, Random random);
 System heat_penalty(Index m, Random random);
 System reservoir_sealed(Index m, Random random);
 
+LocalMatrix<double> elasticity_mass(Index m, Random random);
 System drifted_reservoir(Index m, Random random, int steps);
 
 }  // namespace krylith::workloads

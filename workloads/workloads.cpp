@@ -88,6 +88,11 @@ std::span<const Description> catalogue() {
   return descriptions;
 }
 
+LocalMatrix<double> elasticity_mass(std::string_view size, std::uint64_t seed) {
+  return elasticity_mass(edge_points(*std::ranges::find(all, &elasticity, &Workload::generate), size),
+                         Random{seed});
+}
+
 System drifted_reservoir(std::string_view size, std::uint64_t seed, int steps) {
   return drifted_reservoir(edge_points(*std::ranges::find(all, &reservoir, &Workload::generate), size),
                            {seed}, steps);

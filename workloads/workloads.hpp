@@ -27,6 +27,9 @@ std::span<const Description> catalogue();
 /// thread count. Throws InvalidArgument for an unknown name or size, or one that could reach 2^31 entries.
 System make(std::string_view name, std::string_view size, std::uint64_t seed = 1);
 
+/// The consistent mass matrix of the elasticity beam, for a density of 1. Clamped nodes have identity rows.
+LocalMatrix<double> elasticity_mass(std::string_view size, std::uint64_t seed = 1);
+
 /// The reservoir after this many steps, in each of which every permeability changes at random by 1%.
 System drifted_reservoir(std::string_view size, std::uint64_t seed, int steps);
 
