@@ -30,14 +30,15 @@ std::string solve_by_krylith(ParallelProblem& problem, bool is_elastic) {
   solver.SetOperator(*problem.A);
   solver.Mult(problem.B, problem.X);
   const SolveResult& result = solver.result();
-  return fmt::format("{} iterations of {}; set-up {:.0f} ms, solve {:.0f} ms", result.iterations, result.method,
-                     result.setup_seconds * 1e3, result.solve_seconds * 1e3);
+  return fmt::format("{} iterations of {}; set-up {:.0f} ms, solve {:.0f} ms", result.iterations,
+                     result.method, result.setup_seconds * 1e3, result.solve_seconds * 1e3);
 }
 
-std::string solve_by_hypre(ParallelProblem& problem, const std::function<void(mfem::HypreBoomerAMG&)>& tune) {
+std::string solve_by_hypre(ParallelProblem& problem, bool is_elastic) {
   const auto& a = *problem.A.As<mfem::HypreParMatrix>();
   mfem::HypreBoomerAMG amg(a);
-  tune(amg);
+  // SetElasticityOptions takes several times as long on this problem.
+  if (is_elastic) amg.SetSystemsOptions(3);
   amg.SetPrintLevel(0);
   mfem::HyprePCG cg(a);
   cg.SetTol(tolerance);
@@ -63,6 +64,11 @@ void compare(const std::string& name, int cells, int rounds) {
   const Kind kind = kinds.at(name);
   cells = static_cast<int>(cells * kind.share);
   mfem::Mesh whole = mfem::Mesh::MakeCartesian3D(cells, cells, cells, mfem::Element::TETRAHEDRON);
+  // On a uniform mesh the matrix would be a stencil, which suits Krylith better than a real mesh does.
+  mfem::VectorFunctionCoefficient warp(3, [](const mfem::Vector& x, mfem::Vector& y) {
+    for (int d = 0; d < 3; ++d) y[d] = x[d] + 0.05 * std::sin(5 * x[(d + 1) % 3] + 3 * x[(d + 2) % 3]);
+  });
+  whole.Transform(warp);
   mfem::ParMesh mesh(MPI_COMM_WORLD, whole);
   ParallelProblem problem(mesh, kind.degree, kind.is_elastic);
   // The example's load is nearly an eigenvector, which flatters weak preconditioners.
@@ -76,17 +82,9 @@ void compare(const std::string& name, int cells, int rounds) {
     std::string outcome = {};
   };
   std::vector<Side> sides;
-  const auto add_hypre = [&](const char* label, const std::function<void(mfem::HypreBoomerAMG&)>& tune) {
-    sides.push_back({label, [&, tune] { return solve_by_hypre(problem, tune); }});
-  };
   if (mfem::Mpi::WorldSize() == 1)
     sides.push_back({"Krylith", [&] { return solve_by_krylith(problem, kind.is_elastic); }});
-  if (kind.is_elastic) {
-    add_hypre("BoomerAMG, systems", [](auto& amg) { amg.SetSystemsOptions(3); });
-    add_hypre("BoomerAMG, elasticity", [&](auto& amg) { amg.SetElasticityOptions(&problem.space); });
-  } else {
-    add_hypre("BoomerAMG", [](auto& /*amg*/) {});
-  }
+  sides.push_back({"BoomerAMG", [&] { return solve_by_hypre(problem, kind.is_elastic); }});
   for (int round = 0; round < rounds; ++round) {
     for (Side& side : sides) {
       problem.X = 0.0;
