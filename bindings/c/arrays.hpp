@@ -17,6 +17,7 @@ inline constexpr int type_code = std::is_integral_v<T> ? (sizeof(T) == 4 ? KRYLI
 template <template <class> class Of>
 using AnyScalar = std::variant<Of<float>, Of<double>, Of<std::complex<float>>, Of<std::complex<double>>>;
 
+std::string_view type_name(int type);
 [[noreturn]] void refuse_type(std::string_view name, int type, std::string_view wanted);
 
 /// Calls visit(T{}) with the scalar type that has this code.
@@ -49,6 +50,8 @@ Array<T> view(std::string_view name, const krylith_array& array, const BackendPt
 /// Indices from `base` up to `end + base`, as 32-bit ones from 0 on this backend: in place, if they are that.
 Array<Index> indices(std::string_view name, const krylith_array& array, int base, Count end,
                      const BackendPtr& backend);
+/// The same, but one that is below `base` becomes negative, and is no error.
+Array<Index> droppable_indices(std::string_view name, const krylith_array& array, int base, Count end);
 /// The same for the row offsets of this many entries.
 OffsetArray offsets(std::string_view name, const krylith_array& array, int base, Count entries,
                     const BackendPtr& backend);

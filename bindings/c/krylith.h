@@ -31,6 +31,8 @@ const char* krylith_version(void);
 /// Says what the accelerator is: "host", "gpu", "gpu:1" or "auto". Zero threads follows OpenMP's settings.
 /// `stream` is null, or a cudaStream_t on which all work is then queued.
 krylith_status krylith_set_backend(const char* name, int threads, void* stream);
+/// The accelerator's later work waits for what this other cudaStream_t holds now. The host does not wait.
+krylith_status krylith_wait_for_stream(void* stream);
 /// Like every text that is handed out, it lasts until this thread asks for another.
 krylith_status krylith_backend_description(const char** text);
 
@@ -188,6 +190,63 @@ krylith_status krylith_preconditioner_create(krylith_matrix matrix, krylith_opti
 /// z is about the solution of A z = r.
 krylith_status krylith_preconditioner_apply(krylith_preconditioner preconditioner, krylith_array r,
                                             krylith_array z);
+
+// Assembly
+
+/// Sorts the indices once, where they lie, and keeps none of the caller's arrays. Values that meet are summed
+/// in a fixed order. An index below `base` drops its values.
+typedef struct krylith_assembler_handle* krylith_assembler;
+
+/// Each column of `elements` lists one element's unknowns. The values will be the elements' matrices, one
+/// after another, each by rows or `by_columns`.
+krylith_status krylith_assembler_from_elements(int64_t unknowns, krylith_array elements, int base,
+                                               int by_columns, krylith_assembler* assembler);
+/// Value k will belong at (row_indices[k], columns[k]).
+krylith_status krylith_assembler_from_triplets(int64_t rows, int64_t cols, krylith_array row_indices,
+                                               krylith_array columns, int base, krylith_assembler* assembler);
+/// A new matrix of the values' type, with arrays of its own.
+krylith_status krylith_assembler_matrix(krylith_assembler assembler, krylith_array values,
+                                        krylith_matrix* matrix);
+/// New values for such a matrix, wherever it has moved. Its solvers follow.
+krylith_status krylith_assembler_refill(krylith_assembler assembler, krylith_array values,
+                                        krylith_matrix matrix);
+/// Overwrites b with the sum of the elements' vectors.
+krylith_status krylith_assembler_vector(krylith_assembler assembler, krylith_array values, krylith_array b);
+
+/// Fixes unknowns by symmetric elimination, so that CG and multigrid still apply.
+typedef struct krylith_dirichlet_handle* krylith_dirichlet;
+
+/// For this matrix, on the backend where it is now. The list is copied.
+krylith_status krylith_dirichlet_create(krylith_matrix matrix, krylith_array fixed, int base,
+                                        krylith_dirichlet* conditions);
+/// Zeroes the fixed rows and columns, but for the diagonal, in values that may be the caller's. Call it again
+/// whenever the matrix has new values.
+krylith_status krylith_dirichlet_eliminate(krylith_dirichlet conditions);
+/// Changes b so that the solution has x[fixed[k]] = values[k].
+krylith_status krylith_dirichlet_impose(krylith_dirichlet conditions, krylith_array values, krylith_array b);
+
+// Many small systems, and eigenvalues. Of the options, `iteration` gives the tolerances and the limit.
+
+typedef struct krylith_system_result {
+  int32_t outcome, iterations;
+  double relative_residual;
+} krylith_system_result;
+
+/// Square matrices on one CSR pattern. `values`, b and x have a column for each system, and `results` is null
+/// or has room for as many. It runs where the values lie, or with `use_accelerator`, there. The status is
+/// KRYLITH_NOT_CONVERGED if any system failed; that does not disturb the others.
+krylith_status krylith_solve_batch(krylith_array row_offsets, krylith_array columns, krylith_array values,
+                                   int base, krylith_options options, int use_accelerator, krylith_array b,
+                                   krylith_array x, krylith_system_result* results);
+
+/// The smallest or `largest` eigenvalues of A x = value B x, by LOBPCG, for a Hermitian A. B is `mass`, or
+/// null for the identity. `values` are doubles, and `vectors` has a column for each. The options name the
+/// preconditioner.
+krylith_status krylith_eigenpairs(krylith_matrix matrix, krylith_matrix mass, krylith_options options,
+                                  int largest, krylith_array values, krylith_array vectors);
+/// The ends of a Hermitian matrix's spectrum, from inside, by default to about 1%.
+krylith_status krylith_estimate_spectrum(krylith_matrix matrix, krylith_options options, double* smallest,
+                                         double* largest);
 
 // NOLINTEND(modernize-use-using)
 #ifdef __cplusplus

@@ -4,6 +4,7 @@
 
 #include "calls.hpp"
 #include "krylith/base/backends.hpp"
+#include "krylith/base/streams.hpp"
 
 namespace krylith::c {
 namespace {
@@ -62,6 +63,10 @@ const char* krylith_version() { return KRYLITH_VERSION; }
 
 krylith_status krylith_set_backend(const char* name, int threads, void* stream) {
   return guarded([&] { set_backend(non_null(name, "name"), {.threads = threads, .stream = stream}); });
+}
+
+krylith_status krylith_wait_for_stream(void* stream) {
+  return guarded([&] { wait_for_stream(*accelerator(), stream); });
 }
 
 krylith_status krylith_backend_description(const char** text) {

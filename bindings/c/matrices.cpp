@@ -12,9 +12,21 @@ void create_view(const krylith_array& values, krylith_matrix* matrix, const Make
   create<MatrixObject>(matrix, [&](MatrixObject& object) {
     with_scalar("values", values.type, [&]<class T>(T) {
       const Array<T> viewed = view<T>("values", values);
-      object.typed = TypedMatrix<T>{LocalMatrix<T>(make(viewed)), viewed};
+      const MatrixArrays<T> arrays = make(viewed);
+      object.typed = TypedMatrix<T>{LocalMatrix<T>(arrays), arrays, viewed};
     });
   });
+}
+
+template <class T>
+const Array<T>& values_of(const MatrixArrays<T>& arrays) {
+  const auto* coo = std::get_if<Coo<T>>(&arrays);
+  return coo ? coo->values : std::get<Csr<T>>(arrays).values;
+}
+
+template <class T>
+bool mirrors_caller(const TypedMatrix<T>& m) {
+  return m.callers && values_of(m.a.arrays()).data() == m.mirror.data();
 }
 
 template <class T, class R>
@@ -78,17 +90,21 @@ krylith_status krylith_matrix_shape(krylith_matrix matrix, int64_t* rows, int64_
 }
 
 krylith_status krylith_matrix_move_to_accelerator(krylith_matrix matrix) {
-  return guarded([&] { with_matrix(matrix, [](auto& m) { m.a.move_to_accelerator(); }); });
+  return guarded([&] {
+    with_matrix(matrix, [](auto& m) {
+      const bool mirrored = mirrors_caller(m);
+      m.a.move_to_accelerator();
+      if (mirrored) m.mirror = values_of(m.a.arrays());
+    });
+  });
 }
 
 krylith_status krylith_matrix_values_changed(krylith_matrix matrix) {
   return guarded([&] {
     with_matrix(matrix, []<class T>(TypedMatrix<T>& m) {
-      if (!m.callers_values.empty()) {
-        const Array<T>& own = m.a.format() == Format::coo ? m.a.template arrays<Coo>().values
-                                                          : m.a.template arrays<Csr>().values;
-        m.callers_values.copy_to(own.data(), *own.backend());
-      }
+      // Dirichlet conditions may have given the matrix other arrays.
+      if (m.callers && !mirrors_caller(m)) return m.a.copy_from(LocalMatrix<T>(*m.callers));
+      if (m.callers) values_of(*m.callers).copy_to(m.mirror.data(), *m.mirror.backend());
       m.a.values_changed();
     });
   });

@@ -88,12 +88,13 @@ krylith_status krylith_solver_solve(krylith_solver solver, krylith_array b, kryl
 krylith_status krylith_solver_update(krylith_solver solver, krylith_matrix matrix) {
   return guarded([&] {
     const Exclusive<SolverObject> object(solver);
-    with_matrix(matrix, [&]<class T>(const TypedMatrix<T>& m) {
-      auto* typed = std::get_if<TypedSolver<T>>(&object->typed);
-      if (typed == nullptr) refuse_type("the matrix", type_code<T>, "that of the solver's first matrix");
-      typed->solver->update(m.a);
-      typed->a = m.a.share_matrix();
-    });
+    const auto next = find<MatrixObject>(matrix);
+    const auto update = [&]<class T>(TypedSolver<T>& typed) {
+      const LocalMatrix<T>& a = typed_as<T>(*next, "the matrix").a;
+      typed.solver->update(a);
+      typed.a = a.share_matrix();
+    };
+    std::visit(update, object->typed);
   });
 }
 

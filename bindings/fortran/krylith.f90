@@ -46,6 +46,11 @@ module krylith
     character(kind=c_char) :: summary(256) = c_null_char  ! krylith_summary(result) makes a string of it.
   end type
 
+  type, bind(c), public :: krylith_system_result
+    integer(c_int32_t) :: outcome = 0, iterations = 0
+    real(c_double) :: relative_residual = 0
+  end type
+
   type, abstract :: handle_owner
     type(c_ptr) :: handle = c_null_ptr
   end type
@@ -56,6 +61,10 @@ module krylith
   type, extends(handle_owner), public :: krylith_solver
   end type
   type, extends(handle_owner), public :: krylith_preconditioner
+  end type
+  type, extends(handle_owner), public :: krylith_assembler
+  end type
+  type, extends(handle_owner), public :: krylith_dirichlet
   end type
 
   abstract interface
@@ -75,7 +84,11 @@ module krylith
             krylith_matrix_apply, krylith_options_create, krylith_options_read, krylith_options_set, &
             krylith_options_to_json, krylith_options_set_monitor, krylith_solve, krylith_solver_create, &
             krylith_solver_solve, krylith_solver_update, krylith_solver_explanation, &
-            krylith_solver_configuration, krylith_preconditioner_create, krylith_preconditioner_apply
+            krylith_solver_configuration, krylith_preconditioner_create, krylith_preconditioner_apply, &
+            krylith_wait_for_stream, krylith_assembler_from_elements, krylith_assembler_from_triplets, &
+            krylith_assembler_matrix, krylith_assembler_refill, krylith_assembler_vector, &
+            krylith_dirichlet_create, krylith_dirichlet_eliminate, krylith_dirichlet_impose, &
+            krylith_solve_batch, krylith_eigenpairs, krylith_estimate_spectrum
 
   ! The signatures that several functions of the C API share.
   abstract interface
@@ -116,6 +129,10 @@ module krylith
   procedure(on_handle), bind(c, name="krylith_matrix_values_changed") :: c_values_changed
   procedure(on_two_arrays), bind(c, name="krylith_matrix_apply") :: c_matrix_apply
   procedure(on_two_arrays), bind(c, name="krylith_preconditioner_apply") :: c_preconditioner_apply
+  procedure(on_handle), bind(c, name="krylith_wait_for_stream") :: c_wait_for_stream
+  procedure(on_handle), bind(c, name="krylith_dirichlet_eliminate") :: c_eliminate
+  procedure(on_two_arrays), bind(c, name="krylith_dirichlet_impose") :: c_impose
+  procedure(on_two_arrays), bind(c, name="krylith_assembler_vector") :: c_assemble_vector
   procedure(from_entries), bind(c, name="krylith_matrix_from_csr") :: c_from_csr
   procedure(from_entries), bind(c, name="krylith_matrix_from_coo") :: c_from_coo
   procedure(from_text), bind(c, name="krylith_options_create") :: c_options_create
@@ -200,6 +217,61 @@ module krylith
     integer(c_int) function c_solver_update(solver, matrix) bind(c, name="krylith_solver_update")
       import
       type(c_ptr), value :: solver, matrix
+    end function
+    integer(c_int) function c_from_elements(unknowns, elements, base, by_columns, assembler) &
+      bind(c, name="krylith_assembler_from_elements")
+      import
+      integer(c_int64_t), value :: unknowns
+      type(c_array), value :: elements
+      integer(c_int), value :: base, by_columns
+      type(c_ptr), intent(inout) :: assembler
+    end function
+    integer(c_int) function c_from_triplets(rows, cols, row_indices, columns, base, assembler) &
+      bind(c, name="krylith_assembler_from_triplets")
+      import
+      integer(c_int64_t), value :: rows, cols
+      type(c_array), value :: row_indices, columns
+      integer(c_int), value :: base
+      type(c_ptr), intent(inout) :: assembler
+    end function
+    integer(c_int) function c_assemble_matrix(assembler, values, matrix) bind(c, name="krylith_assembler_matrix")
+      import
+      type(c_ptr), value :: assembler
+      type(c_array), value :: values
+      type(c_ptr), intent(inout) :: matrix
+    end function
+    integer(c_int) function c_refill(assembler, values, matrix) bind(c, name="krylith_assembler_refill")
+      import
+      type(c_ptr), value :: assembler, matrix
+      type(c_array), value :: values
+    end function
+    integer(c_int) function c_dirichlet_create(matrix, fixed, base, conditions) bind(c, name="krylith_dirichlet_create")
+      import
+      type(c_ptr), value :: matrix
+      type(c_array), value :: fixed
+      integer(c_int), value :: base
+      type(c_ptr), intent(inout) :: conditions
+    end function
+    integer(c_int) function c_solve_batch(row_offsets, columns, values, base, options, use_accelerator, b, x, results) &
+      bind(c, name="krylith_solve_batch")
+      import
+      type(c_array), value :: row_offsets, columns, values, b, x
+      integer(c_int), value :: base, use_accelerator
+      type(c_ptr), value :: options
+      type(krylith_system_result), intent(inout) :: results(*)
+    end function
+    integer(c_int) function c_eigenpairs(matrix, mass, options, largest, values, vectors) &
+      bind(c, name="krylith_eigenpairs")
+      import
+      type(c_ptr), value :: matrix, mass, options
+      integer(c_int), value :: largest
+      type(c_array), value :: values, vectors
+    end function
+    integer(c_int) function c_estimate_spectrum(matrix, options, smallest, largest) &
+      bind(c, name="krylith_estimate_spectrum")
+      import
+      type(c_ptr), value :: matrix, options
+      real(c_double), intent(inout) :: smallest, largest
     end function
   end interface
 
@@ -407,6 +479,106 @@ contains
     status = c_preconditioner_apply(preconditioner%handle, described(r), described(z))
   end function
 
+  integer function krylith_wait_for_stream(stream) result(status)
+    type(c_ptr), intent(in) :: stream
+    status = c_wait_for_stream(stream)
+  end function
+
+  ! elements(:, e) lists the unknowns of element e, whose matrix will be values(:, :, e).
+  integer function krylith_assembler_from_elements(unknowns, elements, assembler, base) result(status)
+    class(*), intent(in) :: unknowns
+    class(*), intent(in), target :: elements(..)
+    type(krylith_assembler), intent(inout) :: assembler
+    integer, intent(in), optional :: base
+    status = c_from_elements(size_of(unknowns), described(elements), integer_or(1, base), 1_c_int, assembler%handle)
+  end function
+
+  integer function krylith_assembler_from_triplets(rows, cols, row_indices, columns, assembler, base) result(status)
+    class(*), intent(in) :: rows, cols
+    class(*), intent(in), target :: row_indices(..), columns(..)
+    type(krylith_assembler), intent(inout) :: assembler
+    integer, intent(in), optional :: base
+    status = c_from_triplets(size_of(rows), size_of(cols), described(row_indices), described(columns), &
+                             integer_or(1, base), assembler%handle)
+  end function
+
+  integer function krylith_assembler_matrix(assembler, values, matrix) result(status)
+    type(krylith_assembler), intent(in) :: assembler
+    class(*), intent(in), target :: values(..)
+    type(krylith_matrix), intent(inout) :: matrix
+    status = c_assemble_matrix(assembler%handle, described(values), matrix%handle)
+  end function
+
+  integer function krylith_assembler_refill(assembler, values, matrix) result(status)
+    type(krylith_assembler), intent(in) :: assembler
+    class(*), intent(in), target :: values(..)
+    type(krylith_matrix), intent(in) :: matrix
+    status = c_refill(assembler%handle, described(values), matrix%handle)
+  end function
+
+  integer function krylith_assembler_vector(assembler, values, b) result(status)
+    type(krylith_assembler), intent(in) :: assembler
+    class(*), intent(in), target :: values(..)
+    class(*), intent(inout), target :: b(..)
+    status = c_assemble_vector(assembler%handle, described(values), described(b))
+  end function
+
+  integer function krylith_dirichlet_create(matrix, fixed, conditions, base) result(status)
+    type(krylith_matrix), intent(in) :: matrix
+    class(*), intent(in), target :: fixed(..)
+    type(krylith_dirichlet), intent(inout) :: conditions
+    integer, intent(in), optional :: base
+    status = c_dirichlet_create(matrix%handle, described(fixed), integer_or(1, base), conditions%handle)
+  end function
+
+  integer function krylith_dirichlet_eliminate(conditions) result(status)
+    type(krylith_dirichlet), intent(in) :: conditions
+    status = c_eliminate(conditions%handle)
+  end function
+
+  integer function krylith_dirichlet_impose(conditions, values, b) result(status)
+    type(krylith_dirichlet), intent(in) :: conditions
+    class(*), intent(in), target :: values(..)
+    class(*), intent(inout), target :: b(..)
+    status = c_impose(conditions%handle, described(values), described(b))
+  end function
+
+  ! values(:, k), b(:, k) and x(:, k) belong to system k.
+  integer function krylith_solve_batch(row_offsets, columns, values, b, x, results, options, use_accelerator, base) &
+    result(status)
+    class(*), intent(in), target :: row_offsets(..), columns(..), values(..), b(..)
+    class(*), intent(inout), target :: x(..)
+    type(krylith_system_result), allocatable, intent(out) :: results(:)
+    type(krylith_options), intent(in), optional :: options
+    logical, intent(in), optional :: use_accelerator
+    integer, intent(in), optional :: base
+    type(c_array) :: matrices
+    matrices = described(values)
+    allocate (results(matrices%columns))
+    status = c_solve_batch(described(row_offsets), described(columns), matrices, integer_or(1, base), &
+                           options_or_null(options), flag(use_accelerator), described(b), described(x), results)
+  end function
+
+  integer function krylith_eigenpairs(matrix, values, vectors, mass, options, largest) result(status)
+    type(krylith_matrix), intent(in) :: matrix
+    class(*), intent(inout), target :: values(..), vectors(..)
+    type(krylith_matrix), intent(in), optional :: mass
+    type(krylith_options), intent(in), optional :: options
+    logical, intent(in), optional :: largest
+    type(c_ptr) :: mass_handle
+    mass_handle = c_null_ptr
+    if (present(mass)) mass_handle = mass%handle
+    status = c_eigenpairs(matrix%handle, mass_handle, options_or_null(options), flag(largest), described(values), &
+                          described(vectors))
+  end function
+
+  integer function krylith_estimate_spectrum(matrix, smallest, largest, options) result(status)
+    type(krylith_matrix), intent(in) :: matrix
+    real(c_double), intent(out) :: smallest, largest
+    type(krylith_options), intent(in), optional :: options
+    status = c_estimate_spectrum(matrix%handle, options_or_null(options), smallest, largest)
+  end function
+
   ! The last extent counts the columns. What the C API cannot take gets no type, which it then reports.
   type(c_array) function described(values) result(array)
     class(*), intent(in), target :: values(..)
@@ -433,6 +605,14 @@ contains
       array%columns = size(values, 2, c_int64_t)
       call require_place(values(array%rows, 1), array%rows - 1, array)
       call require_place(values(1, array%columns), array%rows*(array%columns - 1), array)
+    rank (3)
+      if (size(values, kind=c_int64_t) == 0) return
+      array = element(values(1, 1, 1))
+      array%rows = size(values, 1, c_int64_t)*size(values, 2, c_int64_t)
+      array%columns = size(values, 3, c_int64_t)
+      call require_place(values(size(values, 1), 1, 1), size(values, 1, c_int64_t) - 1, array)
+      call require_place(values(size(values, 1), size(values, 2), 1), array%rows - 1, array)
+      call require_place(values(1, 1, array%columns), array%rows*(array%columns - 1), array)
     end select
   end function
 
@@ -482,6 +662,12 @@ contains
     integer, intent(in), optional :: given
     integer_or = int(default, c_int)
     if (present(given)) integer_or = int(given, c_int)
+  end function
+
+  integer(c_int) function flag(given)
+    logical, intent(in), optional :: given
+    flag = 0
+    if (present(given)) flag = merge(1_c_int, 0_c_int, given)
   end function
 
   type(c_ptr) function pointer_or_null(given)

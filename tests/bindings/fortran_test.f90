@@ -44,6 +44,8 @@ program fortran_test
   call solves_in_every_type()
   call reuses_a_solver()
   call takes_options()
+  call assembles()
+  call solves_batches_and_eigenproblems()
   call refuses_misuse()
   print "(i0, ' passed, ', i0, ' failed')", checks - failures, failures
   if (failures > 0) error stop
@@ -160,6 +162,63 @@ contains
     on_device = krylith_device_array(c_loc(x), krylith_double, n)
     call succeeds(krylith_solve(a, b, on_device))
     call check(maxval(abs(x - exact)) < 1d-6, "a device array")
+  end subroutine
+
+  ! -u'' + 3 u' = 0 by linear elements, whose matrices are not symmetric. The discrete solution is geometric.
+  subroutine assembles()
+    integer, parameter :: cells = 20
+    real(c_double), parameter :: wind = 1.5d0/cells, ratio = (1 + wind)/(1 - wind)
+    integer :: elements(2, cells), e
+    real(c_double) :: matrices(2, 2, cells), loads(2, cells), load(cells + 1), u(cells + 1)
+    type(krylith_assembler) :: assembler
+    type(krylith_dirichlet) :: conditions
+    type(krylith_matrix) :: stiffness
+    do e = 1, cells
+      elements(:, e) = [e, e + 1]
+      matrices(1, :, e) = [1 - wind, wind - 1]
+      matrices(2, :, e) = [-1 - wind, 1 + wind]
+    end do
+    call succeeds(krylith_assembler_from_elements(cells + 1, elements, assembler))
+    call succeeds(krylith_assembler_matrix(assembler, 0*matrices, stiffness))
+    call succeeds(krylith_assembler_refill(assembler, matrices, stiffness))
+    call fails(krylith_assembler_refill(assembler, matrices(:, :, ::2), stiffness), krylith_invalid_argument, &
+               "contiguous")
+    loads = 1
+    call succeeds(krylith_assembler_vector(assembler, loads, load))
+    call check(nint(load(1)) == 1 .and. nint(load(2)) == 2, "the assembled vector")
+    load = 0
+    u = 0
+    call succeeds(krylith_dirichlet_create(stiffness, [1, cells + 1], conditions))
+    call succeeds(krylith_dirichlet_eliminate(conditions))
+    call succeeds(krylith_dirichlet_impose(conditions, [1d0, ratio**cells], load))
+    call succeeds(krylith_solve(stiffness, load, u))
+    call check(maxval(abs(u - ratio**[(e, e=0, cells)])) < 1d-5, "element matrices are read by columns")
+    call succeeds(krylith_destroy(conditions))
+    call succeeds(krylith_destroy(stiffness))
+    call succeeds(krylith_destroy(assembler))
+
+    call succeeds(krylith_assembler_from_triplets(n, n, rows, columns, assembler))
+    call succeeds(krylith_assembler_matrix(assembler, values, stiffness))
+    call succeeds(krylith_matrix_apply(stiffness, exact, x))
+    call check(maxval(abs(x - b)) < 1d-13, "assembled triplets")
+    call succeeds(krylith_destroy(stiffness))
+    call succeeds(krylith_destroy(assembler))
+  end subroutine
+
+  subroutine solves_batches_and_eigenproblems()
+    real(c_double), parameter :: pi = acos(-1d0)
+    type(krylith_system_result), allocatable :: results(:)
+    real(c_double) :: solutions(n, 2), found(2), smallest, largest
+    solutions = 0
+    call succeeds(krylith_wait_for_stream(c_null_ptr))
+    call succeeds(krylith_solve_batch(offsets, columns, reshape([values, 2*values], [entries, 2]), &
+                                      reshape([b, b], [n, 2]), solutions, results))
+    call check(size(results) == 2 .and. all(results%iterations > 0), "a result for each system")
+    call check(maxval(abs(2*solutions(:, 2) - exact)) < 1d-6, "a batch")
+    call succeeds(krylith_eigenpairs(a, found, solutions))
+    call check(maxval(abs(found - 2.5d0 + 2*cos([1, 2]*pi/(n + 1)))) < 1d-8, "the smallest eigenvalues")
+    call succeeds(krylith_estimate_spectrum(a, smallest, largest))
+    call check(abs(smallest - 0.5d0) < 0.05d0 .and. abs(largest - 4.5d0) < 0.05d0, "the spectrum")
   end subroutine
 
   subroutine refuses_misuse()
