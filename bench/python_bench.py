@@ -36,11 +36,9 @@ class Files:
         self.matrix, self.rhs, self.xyz = (
             folder / f"{name}-{size}{end}" for end in (".petsc", "-b.mtx", "-xyz.mtx")
         )
-        self.flags: list[str | Path] = [
-            "--rhs",
-            self.rhs,
-            *(["--coordinates", self.xyz] if name == "elasticity" else []),
-        ]
+        self.flags: list[str | Path] = ["--rhs", self.rhs]
+        if name == "elasticity":
+            self.flags += ["--coordinates", self.xyz]
         if not self.rhs.exists():
             self.run("generate", name, size, "-o", self.matrix)
 
@@ -125,15 +123,15 @@ def compare(files: Callable[[str], Files], arguments: argparse.Namespace) -> Non
         inside.append(result.setup_seconds + result.solve_seconds)
         return x
 
-    checked_seconds(ours, system)
     whole, cpp = [], []
     for _ in range(arguments.rounds):
         cpp.append(measured.cpp_seconds(arguments.backend))
+        checked_seconds(ours, system)  # As in C++, the second of two runs counts.
         whole.append(checked_seconds(ours, system))
     seconds = median(whole)
     if math.isinf(seconds):
         raise SystemExit(f"{measured.name}: Krylith's answer is wrong")
-    outside = median(total / part - 1 for total, part in zip(whole, inside[1:]))
+    outside = median(total / part - 1 for total, part in zip(whole, inside[1::2]))
     line = f"{measured.name:11}{seconds * 1e3:10.2f}{median(cpp) * 1e3:10.2f}{outside:10.1%}"
     if not arguments.no_peers:
         entrants = finalists(files("small").load(on_gpu), on_gpu)

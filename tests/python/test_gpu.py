@@ -176,3 +176,16 @@ def test_memory_can_be_handed_back():
     free = cupy.cuda.runtime.memGetInfo()[0]
     krylith.release_memory()
     assert cupy.cuda.runtime.memGetInfo()[0] > free
+
+
+def test_assembly_batches_and_eigenvectors_stay_with_their_library(library):
+    A, b = laplacian(12), random((2, 144))
+    entries, kind = A.tocoo(), type(library.array(b))
+    assembler = krylith.Assembler(144, library.array(entries.row.astype("i8")), library.array(entries.col))
+    x = krylith.solve(assembler.matrix(library.array(entries.data)), library.array(b[0]))
+    assert_solved(A, library.numpy(x), b[0])
+    x = krylith.solve_batch(library.matrix(A), library.array(np.array([A.data, A.data])), library.array(b))
+    assert_solved(A, library.numpy(x).T, b.T)
+    values, vectors = krylith.eigenpairs(library.matrix(A), 2)
+    assert type(x) is type(vectors) is kind
+    assert np.allclose(A @ library.numpy(vectors), library.numpy(vectors) * values, atol=1e-5)

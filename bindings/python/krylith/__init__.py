@@ -6,6 +6,9 @@ x = krylith.solve(A, b)
 import os
 
 from . import _core
+from ._assembly import Assembler, Dirichlet
+from ._batch import BatchResult, solve_batch
+from ._eigen import EigenResult, Spectrum, eigenpairs, estimate_spectrum
 from ._errors import BackendError, Error, InvalidArgument, OutOfMemory, PivotError
 from ._operators import Matrix, Preconditioner
 from ._options import default_options
@@ -14,7 +17,11 @@ from ._scipy import bicgstab, cg, gmres, minres
 from ._solve import Solver, solve
 
 __all__ = [
+    "Assembler",
     "BackendError",
+    "BatchResult",
+    "Dirichlet",
+    "EigenResult",
     "Error",
     "InvalidArgument",
     "Matrix",
@@ -24,14 +31,18 @@ __all__ = [
     "Preconditioner",
     "Result",
     "Solver",
+    "Spectrum",
     "backends",
     "bicgstab",
     "cg",
     "default_options",
+    "eigenpairs",
+    "estimate_spectrum",
     "gmres",
     "minres",
     "release_memory",
     "solve",
+    "solve_batch",
 ]
 __version__ = _core.version
 

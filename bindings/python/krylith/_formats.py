@@ -39,10 +39,7 @@ def _torch_parts(A: Any) -> Parts:
     return _torch_parts(A.to_sparse_coo())
 
 
-def import_matrix(
-    A: Any, name: str, dtype: np.dtype | None, backend: str | None, b: Operand | None = None
-) -> _core.Matrix:
-    """Unless they are named, the type is one that also holds b, and the backend is the GPU of A or b."""
+def take_apart(A: Any, name: str) -> tuple[tuple[int, ...], Parts]:
     is_scipy = hasattr(A, "tocsr")
     is_torch = not is_scipy and is_instance(A, "torch", "Tensor")
     if not is_scipy and not is_torch:
@@ -50,21 +47,37 @@ def import_matrix(
     shape = tuple(A.shape)
     if len(shape) != 2:
         raise InvalidArgument(f"{name} has the shape {shape}, but must be a matrix")
-    kind, data, first, second = (
-        _scipy_parts(A) if is_scipy else _torch_parts(A.detach()) if is_torch else ("dense", A, None, None)
+    return shape, _scipy_parts(A) if is_scipy else _torch_parts(A.detach()) if is_torch else (
+        "dense",
+        A,
+        None,
+        None,
     )
+
+
+def values_of(A: Any, name: str) -> Operand:
+    return operand(take_apart(A, name)[1][1], name)
+
+
+def import_matrix(
+    A: Any, name: str, dtype: np.dtype | None, backend: str | None, b: Operand | None = None
+) -> _core.Matrix:
+    """Unless they are named, the type is one that also holds b, and the backend is the GPU of A or b.
+
+    With a b, the matrix is for one call.
+    """
+    shape, (kind, data, first, second) = take_apart(A, name)
     values = operand(data, name)
     dtype, backend = settle(values, dtype, backend, b)
+    how = _core.Import(dtype.char, shape, backend, b is not None)
     if kind == "dense":
         by_columns = values.is_by_columns()
-        return _core.dense(dtype.char, shape, backend, values.lend(dtype, by_columns), by_columns)
+        return how.dense(values.lend(dtype, by_columns), by_columns)
     first, second = operand(first, "indices").lend_indices(), operand(second, "indices").lend_indices()
     if kind == "coo":
-        return _core.triplets(dtype.char, shape, backend, first, second, values.lend(dtype))
+        return how.triplets(first, second, values.lend(dtype))
     block_size = data.shape[1] if kind == "bsr" else 1
-    return _core.compressed(
-        dtype.char, shape, backend, first, second, values.lend(dtype), block_size, kind == "csc"
-    )
+    return how.compressed(first, second, values.lend(dtype), block_size, kind == "csc")
 
 
 def settle(a: Any, dtype: np.dtype | None, backend: str | None, b: Operand | None) -> tuple[np.dtype, str]:

@@ -91,7 +91,7 @@ def chosen_type(dtype: Any) -> np.dtype | None:
     return None if dtype is None else scalar_type(type_named(dtype))
 
 
-def lend_hints(coordinates: Array, near_null_space: Array, matrix: _core.Matrix) -> tuple[Any, Any]:
+def lend_hints(coordinates: Array, near_null_space: Array, matrix: _core.Operator) -> tuple[Any, Any]:
     if coordinates is None and near_null_space is None:
         return None, None
     dtype = np.dtype(matrix.letter)
@@ -118,14 +118,16 @@ def as_matrix(
     return import_matrix(A, name, dtype, backend, b)
 
 
-def as_operator(A: Any, name: str, dtype: np.dtype, backend: str | None, b: Operand) -> _core.Operator:
-    """Python's own operators are given vectors of the same kind of array as b."""
+def as_operator(
+    A: Any, name: str, dtype: np.dtype, backend: str | None, b: Operand, rows: int | None = None
+) -> _core.Operator:
+    """Python's own operators are given vectors of the same kind of array as b. A function is square."""
     if not is_matrix_free(A):
         return as_matrix(A, name, dtype, backend, b)
     backend = _core.resolve_backend(backend or b.backend)
     if isinstance(A, Operator) and (A.dtype, A.backend) == (dtype, backend):
         return A._native
-    shape = tuple(getattr(A, "shape", 2 * b.data.shape[:1]))
+    shape = tuple(getattr(A, "shape", 2 * (b.data.shape[:1] if rows is None else (rows,))))
     if len(shape) != 2:
         raise InvalidArgument(f"{name} has the shape {shape}, but must have rows and columns")
     multiply = getattr(A, "matvec", A)

@@ -184,8 +184,10 @@ def minres(
         _require_hermitian(A, "A", given)
         if M is not None and not isinstance(M, str):
             _require_hermitian(M, "M", given)
-    if shift != 0:
+    if shift != 0 and is_matrix_free(A):
         A = Shifted(A, shift, given)
+    elif shift != 0:
+        A = Matrix(as_matrix(A, "A", None, None, given).shifted(-shift))
     limits = rtol, 0.0, 5 * len(given.data) if maxiter is None else maxiter
     x, outcome = _run("minres", A, given, x0, M, limits, callback)
     if show:

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "krylith/base/algebra/index_lists.hpp"
 #include "krylith/base/streams.hpp"
 
 namespace krylith::python {
@@ -54,10 +55,7 @@ Index checked_size(Count size) {
 
 Array<Index> indices_of(std::string_view name, const Input& input, const BackendPtr& backend) {
   if (input.dtype() == nb::dtype<Index>()) return view_of<Index>(input).on(backend);
-  const std::vector<Count> wide = view_of<Count>(input).to_vector();
-  for (Count i : wide)
-    if (i != static_cast<Index>(i)) fail("{} has {}, which does not fit 32 bits", name, i);
-  return Array<Index>(std::vector<Index>(wide.begin(), wide.end())).on(backend);
+  return narrowed(name, view_of<Count>(input)).on(backend);
 }
 
 Count Output::size() const {

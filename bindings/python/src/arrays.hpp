@@ -1,7 +1,6 @@
 // Arrays on their way between Python and the library. The Python side has chosen their type and layout.
 #pragma once
 
-#include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -10,10 +9,9 @@
 
 #include "krylith/base/local_matrix.hpp"
 #include "krylith/utils/fail.hpp"
+#include "module.hpp"
 
 namespace krylith::python {
-
-namespace nb = nanobind;
 
 /// Memory of NumPy, CuPy or PyTorch. A block of vectors has a row for each.
 using Input = nb::ndarray<nb::ro, nb::c_contig>;
@@ -56,6 +54,14 @@ LocalVector<T> vector_of(const MaybeInput& input, const BackendPtr& backend) {
                         input->ndim() == 2 ? checked_size(input->shape(0)) : 1);
 }
 
+/// A copy, so that the caller's stays as it is.
+template <class T>
+LocalVector<T> first_guess(const MaybeInput& guess, const Input& b, const BackendPtr& backend) {
+  if (!guess) return {};
+  if (guess->size() == 0 && b.size() > 0) fail("x0 is empty, but b is not; None starts from zero");
+  return vector_of<T>(guess, backend_of(*guess)).clone(backend);
+}
+
 /// In place, if they have 32 bits and are on the backend.
 Array<Index> indices_of(std::string_view name, const Input& input, const BackendPtr& backend);
 
@@ -78,7 +84,5 @@ class Output {
                Array<Index>, Array<Count>>
       values_;
 };
-
-void bind_arrays(nb::module_& module);
 
 }  // namespace krylith::python

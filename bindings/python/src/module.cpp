@@ -1,7 +1,9 @@
 // krylith._core, which only the package around it calls.
+#include "module.hpp"
+
 #include <omp.h>
 
-#include "solvers.hpp"
+#include "krylith/utils/error.hpp"
 
 namespace krylith::python {
 namespace {
@@ -42,4 +44,7 @@ NB_MODULE(_core, module) {
   bind_arrays(module);
   bind_operators(module);
   bind_solvers(module);
+  bind_batches(module);
+  bind_eigenvalues(module);
+  bind_assembly(module);
 }

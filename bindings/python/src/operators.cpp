@@ -1,5 +1,6 @@
 #include "operators.hpp"
 
+#include "krylith/base/algebra/arithmetic.hpp"
 #include "krylith/base/function_operator.hpp"
 #include "krylith/base/storage/blocks.hpp"
 
@@ -8,17 +9,39 @@ namespace {
 
 using Shape = std::pair<Count, Count>;
 
-/// make(T{}, rows, cols, backend) gives the matrix, which views the inputs.
-template <class Make>
-AnyMatrix import_matrix(char scalar, Shape shape, const std::string& backend, std::vector<Input> inputs,
-                        const Make& make) {
-  const Sources sources = std::make_shared<std::vector<Input>>(std::move(inputs));
-  const nb::gil_scoped_release unlocked;
-  return with_scalar(scalar, [&](auto zero) {
-    return AnyMatrix(
-        make(zero, checked_size(shape.first), checked_size(shape.second), backend_named(backend)), sources);
-  });
-}
+/// How to take a matrix over.
+struct Import {
+  Import(char scalar, Shape shape, const std::string& backend, bool for_one_call)
+      : scalar(scalar),
+        rows(checked_size(shape.first)),
+        cols(checked_size(shape.second)),
+        backend(backend_named(backend)),
+        for_one_call(for_one_call) {}
+
+  /// A solver looks at a view's values afresh in each solve. That pass is saved if they cannot change.
+  template <class T, template <class> class Arrays>
+  [[nodiscard]] LocalMatrix<T> open(const Arrays<T>& arrays) const {
+    if (!for_one_call) return LocalMatrix<T>(arrays);
+    return LocalMatrix<T>(arrays.template map<T>([]<class U>(const Array<U>& array) {
+      return array.is_view() ? Array<U>::adopt(
+                                   array.data(), array.size(), [array](U*) {}, array.backend())
+                             : array;
+    }));
+  }
+
+  /// make(T{}) gives the matrix, which views the inputs.
+  template <class Make>
+  [[nodiscard]] AnyMatrix run(std::vector<Input> inputs, const Make& make) const {
+    const Sources sources = std::make_shared<std::vector<Input>>(std::move(inputs));
+    const nb::gil_scoped_release unlocked;
+    return with_scalar(scalar, [&](auto zero) { return AnyMatrix(make(zero), sources); });
+  }
+
+  char scalar;
+  Index rows, cols;
+  BackendPtr backend;
+  bool for_one_call;
+};
 
 /// Narrow ones multiply faster, so wide ones stay only where the entries need them.
 OffsetArray offsets_of(const Input& input, std::size_t entries, const BackendPtr& backend) {
@@ -26,38 +49,33 @@ OffsetArray offsets_of(const Input& input, std::size_t entries, const BackendPtr
   return indices_of("row_offsets", input, backend);
 }
 
-AnyMatrix compressed(char scalar, Shape shape, const std::string& backend, const Input& offsets,
-                     const Input& indices, const Input& values, Index block_size, bool by_columns) {
-  const auto make = [&]<class T>(T, Index rows, Index cols, const BackendPtr& where) {
-    if (by_columns) std::swap(rows, cols);
-    const Csr<T> a{rows, cols, offsets_of(offsets, indices.size(), where),
-                   indices_of("columns", indices, where), view_of<T>(values).on(where)};
+AnyMatrix compressed(const Import& how, const Input& offsets, const Input& indices, const Input& values,
+                     Index block_size, bool by_columns) {
+  return how.run({offsets, indices, values}, [&]<class T>(T) {
+    Csr<T> a{how.rows, how.cols, offsets_of(offsets, indices.size(), how.backend),
+             indices_of("columns", indices, how.backend), view_of<T>(values).on(how.backend)};
     if (block_size > 1)
-      return LocalMatrix<T>(Bcsr<T>{rows, cols, block_size, a.row_offsets, a.columns, a.values});
-    if (!by_columns) return LocalMatrix<T>(a);
+      return how.open(Bcsr<T>{a.rows, a.cols, block_size, a.row_offsets, a.columns, a.values});
+    if (!by_columns) return how.open(a);
+    std::swap(a.rows, a.cols);
     const Blocks<T> entries(LocalMatrix<T>(a).checked_csr());
     return LocalMatrix<T>(entries.transposed(TransposedPattern(entries), false).to_csr().arrays());
-  };
-  return import_matrix(scalar, shape, backend, {offsets, indices, values}, make);
+  });
 }
 
-AnyMatrix triplets(char scalar, Shape shape, const std::string& backend, const Input& row_indices,
-                   const Input& columns, const Input& values) {
-  const auto make = [&]<class T>(T, Index rows, Index cols, const BackendPtr& where) {
-    return LocalMatrix<T>(
-        LocalMatrix<T>(Coo<T>{rows, cols, indices_of("row_indices", row_indices, where),
-                              indices_of("columns", columns, where), view_of<T>(values).on(where)})
-            .to_csr());
-  };
-  return import_matrix(scalar, shape, backend, {row_indices, columns, values}, make);
+AnyMatrix triplets(const Import& how, const Input& row_indices, const Input& columns, const Input& values) {
+  return how.run({row_indices, columns, values}, [&]<class T>(T) {
+    const Coo<T> a{how.rows, how.cols, indices_of("row_indices", row_indices, how.backend),
+                   indices_of("columns", columns, how.backend), view_of<T>(values).on(how.backend)};
+    return how.open(LocalMatrix<T>(a).to_csr());
+  });
 }
 
-AnyMatrix dense(char scalar, Shape shape, const std::string& backend, const Input& values, bool by_columns) {
-  const auto make = [&]<class T>(T, Index rows, Index cols, const BackendPtr& where) {
-    return LocalMatrix<T>(Dense<T>{rows, cols, view_of<T>(values).on(where),
-                                   by_columns ? Order::column_major : Order::row_major});
-  };
-  return import_matrix(scalar, shape, backend, {values}, make);
+AnyMatrix dense(const Import& how, const Input& values, bool by_columns) {
+  return how.run({values}, [&]<class T>(T) {
+    return how.open(Dense<T>{how.rows, how.cols, view_of<T>(values).on(how.backend),
+                             by_columns ? Order::column_major : Order::row_major});
+  });
 }
 
 AnyMatrix converted(const AnyMatrix& source, char scalar, const std::string& backend) {
@@ -69,6 +87,14 @@ AnyMatrix converted(const AnyMatrix& source, char scalar, const std::string& bac
         return AnyMatrix(a.template clone<To>(backend_named(backend)));
       }
     });
+  });
+}
+
+AnyMatrix shifted(const AnyMatrix& source, double amount) {
+  return source.unlocked([&]<class T>(const LocalMatrix<T>& a) {
+    LocalMatrix<T> sum = a.clone();
+    shift_entries(static_cast<Real<T>>(amount), sum, Entries::diagonal);
+    return AnyMatrix(sum);
   });
 }
 
@@ -115,12 +141,11 @@ AnyOperator preconditioner(const AnyMatrix& source, SolveOptions options, const 
 }
 
 Output apply(const AnyOperator& op, const Input& x) {
-  const MaybeInput given = x;
   const nb::gil_scoped_release unlocked;
   return std::visit(
       [&]<class T>(const OperatorPtr<T>& a) {
         LocalVector<T> y;
-        a->apply(vector_of<T>(given, a->backend()), y);
+        a->apply(vector_of<T>(x, a->backend()), y);
         return Output(y.release());
       },
       op.any);
@@ -143,12 +168,15 @@ void bind_operators(nb::module_& module) {
           "nonzeros",
           [](const AnyMatrix& any) { return any.unlocked([](const auto& a) { return a.nonzeros(); }); })
       .def("converted", converted)
+      .def("shifted", shifted)
       .def("csr_arrays", csr_arrays);
-  module.def("compressed", compressed)
+  nb::class_<Import>(module, "Import")
+      .def(nb::init<char, Shape, const std::string&, bool>())
+      .def("compressed", compressed)
       .def("triplets", triplets)
-      .def("dense", dense)
-      .def("function", function);
-  module.def("preconditioner", preconditioner, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+      .def("dense", dense);
+  module.def("function", function);
+  module.def("preconditioner", preconditioner, given(), given(), or_none(), or_none());
 }
 
 }  // namespace krylith::python

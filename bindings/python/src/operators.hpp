@@ -52,6 +52,4 @@ struct Hints {
   const AmgHints<T> given;
 };
 
-void bind_operators(nb::module_& module);
-
 }  // namespace krylith::python

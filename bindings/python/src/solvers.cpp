@@ -1,9 +1,8 @@
 // Options, solves and their results.
-#include "solvers.hpp"
-
 #include "krylith/solvers/automatic/solve.hpp"
 #include "krylith/solvers/configuration/configuration.hpp"
 #include "krylith/solvers/krylov/solver.hpp"
+#include "operators.hpp"
 #include "watch.hpp"
 
 namespace krylith::python {
@@ -18,13 +17,10 @@ SolveOptions make_options(const std::string& json,
   return options;
 }
 
-/// The guess is copied, so that the caller's stays as it is.
 template <class T, template <class> class AnySolver>
-Solved solve_with(AnySolver<T>& solver, const BackendPtr& backend, const MaybeInput& b,
+Solved solve_with(AnySolver<T>& solver, const BackendPtr& backend, const Input& b,
                   const MaybeInput& guess) {
-  LocalVector<T> x;
-  if (guess && guess->size() == 0 && b->size() > 0) fail("x0 is empty, but b is not; None starts from zero");
-  if (guess) x = vector_of<T>(guess, backend_of(*guess)).clone(backend);
+  LocalVector<T> x = first_guess<T>(guess, b, backend);
   SolveResult result = solver.solve(vector_of<T>(b, backend), x);
   return {Output(x.release()), std::move(result)};
 }
@@ -41,7 +37,7 @@ class Sequence {
           return Solver<T>(a, options, Hints<T>(coordinates, near_null_space, backend_).given);
         })) {}
 
-  Solved solve(const MaybeInput& b, const MaybeInput& guess, nb::handle monitor) {
+  Solved solve(const Input& b, const MaybeInput& guess, nb::handle monitor) {
     return watch_->during(monitor, [&] {
       return std::visit([&](auto& solver) { return solve_with(solver, backend_, b, guess); }, solver_);
     });
@@ -60,7 +56,7 @@ class Sequence {
 };
 
 /// One Krylov method on any operators, with nothing chosen from a matrix.
-Solved iterate(const AnyOperator& any, const AnyOperator* m, SolveOptions options, const MaybeInput& b,
+Solved iterate(const AnyOperator& any, const AnyOperator* m, SolveOptions options, const Input& b,
                const MaybeInput& guess, nb::handle monitor, nb::handle on_iterate) {
   if (options.preconditioner != Preconditioner::automatic && options.preconditioner != Preconditioner::none)
     fail("a named preconditioner needs A to be a matrix, and no M; pass M=Preconditioner(matrix, name)");
@@ -107,8 +103,6 @@ nb::dict fields(const SolveResult& result) {
 }  // namespace
 
 void bind_solvers(nb::module_& module) {
-  constexpr auto given = [] { return nb::arg(); };
-  constexpr auto optional = [] { return nb::arg().none(); };
   nb::class_<SolveOptions>(module, "Options").def("to_json", [](const SolveOptions& options) {
     return to_json(options, Keys::all);
   });
@@ -119,11 +113,11 @@ void bind_solvers(nb::module_& module) {
       .def("fields", fields);
   nb::class_<Sequence>(module, "Solver")
       .def(nb::init<const AnyMatrix&, SolveOptions, const MaybeInput&, const MaybeInput&, bool>(), given(),
-           given(), optional(), optional(), given())
-      .def("solve", &Sequence::solve, given(), optional(), optional())
+           given(), or_none(), or_none(), given())
+      .def("solve", &Sequence::solve, given(), or_none(), or_none())
       .def("update", &Sequence::update);
   module.def("options", make_options);
-  module.def("iterate", iterate, given(), optional(), given(), given(), optional(), optional(), optional());
+  module.def("iterate", iterate, given(), or_none(), given(), given(), or_none(), or_none(), or_none());
 }
 
 }  // namespace krylith::python

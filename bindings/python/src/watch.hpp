@@ -19,7 +19,9 @@ class Watch : public std::enable_shared_from_this<Watch> {
     options.monitor = [self = shared_from_this()](int iteration, double residual) {
       return self->go_on(iteration, residual);
     };
-    if (!monitored) options.monitor_interval = backend.is_host() ? 1 : batch;
+    if constexpr (requires { options.monitor_interval; }) {
+      if (!monitored) options.monitor_interval = backend.is_host() ? 1 : batch;
+    }
   }
 
   /// Returns work(), which runs without the GIL. What Python raised meanwhile is raised afterwards.

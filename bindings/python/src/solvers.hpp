@@ -1,9 +1,0 @@
-#pragma once
-
-#include "operators.hpp"
-
-namespace krylith::python {
-
-void bind_solvers(nb::module_& module);
-
-}  // namespace krylith::python
