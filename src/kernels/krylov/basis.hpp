@@ -9,13 +9,25 @@ namespace krylith::kernels {
 template <class V, class Stored>
 concept Widens = sizeof(std::declval<V>()[0]) > sizeof(Stored);
 
+/// As many stored values as the pack has lanes.
+template <class V, class Stored>
+struct NarrowPack {
+  using Type [[gnu::vector_size(sizeof(V) / 2), gnu::aligned(alignof(Stored))]] = Stored;
+};
+
+/// By lanes, since GCC 12 makes four instructions of __builtin_convertvector and one of this.
+template <class V, class Narrow>
+KRYLITH_INLINE V widened(Narrow narrow) {
+  V pack;
+  for (unsigned lane = 0; lane < sizeof pack / sizeof pack[0]; ++lane) pack[lane] = narrow[lane];
+  return pack;
+}
+
 /// at(v) as a V, for a vector that may be stored in less precision.
 template <class V, class Stored>
 KRYLITH_INLINE V load_as(auto at, const Stored* v) {
   if constexpr (Widens<V, Stored>) {
-    V pack;  // By lanes, since GCC makes three instructions of __builtin_convertvector and one of this.
-    for (unsigned lane = 0; lane < sizeof pack / sizeof pack[0]; ++lane) pack[lane] = v[at.index + lane];
-    return pack;
+    return widened<V>(*reinterpret_cast<const typename NarrowPack<V, Stored>::Type*>(v + at.index));
   } else {
     return static_cast<V>(at(v));
   }
@@ -25,8 +37,10 @@ KRYLITH_INLINE V load_as(auto at, const Stored* v) {
 template <class V, class Stored>
 KRYLITH_INLINE V store_rounded(auto at, Stored* v, V value) {
   if constexpr (Widens<V, Stored>) {
-    for (unsigned lane = 0; lane < sizeof value / sizeof value[0]; ++lane) v[at.index + lane] = value[lane];
-    return load_as<V>(at, v);
+#ifndef __CUDACC__
+    using Narrow = typename NarrowPack<V, Stored>::Type;
+    return widened<V>(*reinterpret_cast<Narrow*>(v + at.index) = __builtin_convertvector(value, Narrow));
+#endif
   } else if constexpr (std::is_same_v<decltype(at), Element>) {
     at.store(v, static_cast<Stored>(value));
     return static_cast<V>(static_cast<Stored>(value));

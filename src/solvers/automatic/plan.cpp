@@ -79,7 +79,11 @@ class Planner {
   [[nodiscard]] double jacobi_iterations() const {
     if (a_.strongly_dominant_rows >= 0.99 * a_.rows) return 30;
     const double unruly = a_.opposed_rows >= 0.99 * a_.rows ? 1 : 2;
-    return 3.6 * std::max(a_.diameter, 3.0) * (1 + 2 * a_.row_spread) * unruly * a_.block_size;
+    // A numbering can hide a mesh's diameter, as when a finite-element code puts all vertices before all
+    // edges.
+    const bool is_mesh = a_.longest_row < 200 && a_.zero_sum_rows >= 0.7 * a_.rows;
+    return 3.6 * std::max({a_.diameter, is_mesh ? std::cbrt(a_.rows) : 0, 3.0}) * (1 + 2 * a_.row_spread) *
+           unruly * a_.block_size;
   }
 
   /// A whole solve by multigrid, in Jacobi iterations. Those are cheapest on a stencil, and in a cache.
