@@ -1,6 +1,7 @@
 // What solve() picks, and what it does when that fails.
 #include "../solvers/system.hpp"
 #include "../support/models.hpp"
+#include "krylith/solvers/automatic/plan.hpp"
 
 namespace krylith::testing {
 namespace {
@@ -133,6 +134,32 @@ TEST_CASE("A consistent system that is too ill-conditioned for its tolerance sti
   INFO(result);
   CHECK(result.status != Status::no_solution);
   for (const Attempt& attempt : result.attempts) CHECK(result.relative_residual <= attempt.relative_residual);
+}
+
+TEST_CASE("A complex symmetric matrix gets COCG, and one that is nearly so does not", "[automatic]") {
+  Triplets a = laplacian({60, 50}, 0.3);
+  for (auto& [i, j, value] : a.entries) value += i == j ? Number(0, 0.03) : 0;
+  CHECK(solved<ComplexDouble>(a).method.ends_with("cocg + jacobi"));
+  CHECK(solved<ComplexFloat>(a, {.preconditioner = Preconditioner::jacobi}).method == "cocg + jacobi");
+  a.entries[1].value *= 1.001;
+  CHECK_THAT(solved<ComplexDouble>(a).method, !ContainsSubstring("cocg"));
+}
+
+TEST_CASE("A mesh gets multigrid even if its numbering hides how far apart its nodes are", "[automatic]") {
+  constexpr Index n = 1'000'000;
+  const auto first_choice = [](Index zero_sum_rows) {
+    const Analysis a{.rows = n,
+                     .cols = n,
+                     .entries = Count{27} * n,
+                     .longest_row = 27,
+                     .symmetry = Symmetry::exact,
+                     .positive_diagonals = n,
+                     .opposed_rows = n,
+                     .zero_sum_rows = zero_sum_rows,
+                     .diameter = 3};
+    return make_plan({a}, {}).front().options.preconditioner;
+  };
+  CHECK((first_choice(n / 10 * 9) == Preconditioner::amg && first_choice(0) == Preconditioner::jacobi));
 }
 
 TEST_CASE("What the options name is kept in every attempt, and the limit is for them all", "[automatic]") {

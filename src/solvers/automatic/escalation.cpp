@@ -1,6 +1,7 @@
 #include "krylith/solvers/automatic/escalation.hpp"
 
 #include "krylith/base/operands.hpp"
+#include "krylith/kernels/krylov/basis.hpp"
 #include "krylith/solvers/automatic/inconsistency.hpp"
 #include "krylith/solvers/krylov/traits.hpp"
 #include "krylith/utils/stopwatch.hpp"
@@ -15,6 +16,22 @@ bool are_alike(const Analysis& a, const Analysis& b) {
                       m.positive_diagonals > 0, m.negative_diagonals > 0, m.strongly_dominant_rows == m.rows);
   };
   return kind(a) == kind(b);
+}
+
+/// Whether y^T A x = x^T A y to rounding, for random x and y.
+template <class T>
+bool equals_its_transpose(const LocalMatrix<T>& a) {
+  const Index n = a.rows();
+  const Array<T> x(n, a.backend()), y(n, a.backend()), product(n, a.backend()), dots(4, a.backend());
+  for (std::uint32_t side = 0; side < 2; ++side) {
+    a.backend()->run(n, kernels::Scramble<T>{side, x});
+    a.backend()->run(n, kernels::Scramble<T>{1 - side, y});
+    a.backend()->run(n, kernels::Conjugate<T>{y});
+    a.multiply(x.data(), {.y = product, .dot_with = y, .dots = dots.data() + 2 * side});
+  }
+  const std::vector<T> found = dots.to_vector();
+  const double size = std::sqrt(std::abs(found[1]));
+  return std::isnormal(size) && std::abs(found[0] - found[2]) <= 100 * kernels::epsilon<T> * size;
 }
 
 }  // namespace
@@ -43,11 +60,17 @@ template <class T>
 void Escalation<T>::plan() {
   if (version_ == a_->version()) return;
   static_cast<void>(a_->survey());  // It refuses an entry that is not finite.
-  const Situation situation = situation_of(*a_, hints_);
+  Situation situation = situation_of(*a_, hints_);
   // A step that never gives up is no place to start on new values.
   if (backend_ != a_->backend() || !are_alike(situation.analysis, analysis_) ||
       (step_ > 0 && steps_[step_].patience.allowance == 0)) {
     runner_.reset();
+    // One huge row could hide the asymmetry of all the others.
+    if constexpr (is_complex<T>) {
+      const Analysis& a = situation.analysis;
+      situation.is_complex_symmetric = options_.solver == Method::automatic && a.symmetry == Symmetry::none &&
+                                       a.largest_row < 1e4 * a.smallest_row && equals_its_transpose(*a_);
+    }
     steps_ = make_plan(situation, options_), step_ = 0, accepts_rounding_ = false;
   }
   version_ = a_->version(), backend_ = a_->backend(), analysis_ = situation.analysis;

@@ -52,7 +52,9 @@ class Planner {
       options.iteration.restart = restart;
   }
 
-  [[nodiscard]] Method general_method() const { return is_symmetric_ ? Method::minres : Method::bicgstab; }
+  [[nodiscard]] Method general_method() const {
+    return is_symmetric_ ? Method::minres : situation_.is_complex_symmetric ? Method::cocg : Method::bicgstab;
+  }
 
   void plan_for_named_preconditioner() {
     const Preconditioner named = given_.preconditioner;
@@ -65,6 +67,8 @@ class Planner {
     if (is_definite_ && keeps_symmetry) add(Method::cg, named, std::string(definite_reason()), {});
     if (is_symmetric_ && (named == none || named == jacobi))
       add(Method::minres, named, "the matrix is symmetric, but may be indefinite", {});
+    if (situation_.is_complex_symmetric && (named == none || named == jacobi || named == ilu))
+      add(Method::cocg, named, "the matrix equals its plain transpose", {});
     if (keeps_symmetry) add(Method::bicgstab, named, "it suits any matrix, and needs little memory", {});
     add(Method::gmres, named, "its residual never rises", {});
   }
@@ -117,7 +121,8 @@ class Planner {
       // Dividing by a constant changes nothing but the traffic.
       const bool is_level = is_definite_ && a_.dominant_rows == a_.rows && a_.fixed_rows == 0 &&
                             a_.largest_row <= 1.01 * a_.smallest_row;
-      add(method, is_level ? none : jacobi, reason, patience);
+      add(situation_.is_complex_symmetric ? Method::cocg : method, is_level ? none : jacobi, reason,
+          patience);
       return;
     }
     PolynomialOptions polynomial = given_.polynomial;
@@ -142,6 +147,10 @@ class Planner {
     fast.amg = fast_multigrid();
     // A K-cycle leaves GMRES little to remember. On a GPU, each restart is a wait.
     if (!is_definite_) set_restart(fast, situation_.on_host ? 2 : 8);
+    if (situation_.is_complex_symmetric && steps.front().options.solver != Method::cocg) {
+      add(Method::cocg, jacobi, "the matrix equals its plain transpose, and multigrid does not suit waves",
+          {static_cast<int>(std::min(expected, 2000.0)), 4000});
+    }
     add(is_definite_ ? Method::cg : Method::gmres, amg,
         "multigrid in full precision, with its sturdiest options",
         {64, a_.entries > small_entries ? 1000 : 300})
@@ -164,6 +173,9 @@ class Planner {
                              : "; the Schur complement gets Jacobi, as suits Stokes flow"),
               {60, 300});
       if (!strong) set_restart(options, 18);
+      // Multigrid already rounds to single precision, so the basis loses little by doing the same.
+      if (!options.iteration.compressed_basis && a_.entries > small_entries)
+        options.iteration.compressed_basis = true;
       // Each outer iteration costs so much that a fuller prolongator pays.
       if (!options.schur.primary.get())
         options.schur.primary =

@@ -22,7 +22,8 @@ struct Step {
 struct Situation {
   Analysis analysis;
   bool on_host = true;
-  bool has_modes = false;  ///< The caller gave coordinates or a near-null space
+  bool has_modes = false;             ///< The caller gave coordinates or a near-null space
+  bool is_complex_symmetric = false;  ///< It equals its plain transpose, and is not Hermitian
 };
 
 /// Never empty. What the options name stays as it is in every step.
