@@ -30,6 +30,37 @@ class Answers(CommandTest):
                     report = self.solve(a, B, "--solver", solver, "--preconditioner", preconditioner)
                     self.assertEqual(report["method"], solver + suffix)
 
+    def test_the_other_solvers_take_their_options(self):
+        for solver, option in (
+            ("fcg", "max_iterations=99"),
+            ("pipelined-cg", "max_iterations=99"),
+            ("deflated-cg", "subdomains=9"),
+            ("cr", "max_iterations=99"),
+            ("cocg", "max_iterations=99"),
+            ("bicgstab-l", "degree=4"),
+            ("qmrcgstab", "max_iterations=99"),
+            ("idr", "shadow_vectors=2"),
+            ("gmres", "compressed_basis=true"),
+            ("chebyshev", "largest_eigenvalue=8"),
+            ("richardson", "damping=0.2"),
+        ):
+            with self.subTest(solver):
+                flags = "--solver", solver, "--preconditioner", "none", "--set", f"iteration.{option}"
+                self.assertEqual(self.solve(A, B, *flags)["method"], solver)
+                self.assertRegex(self.solve(A, B, "--solver", solver)["method"], f"^{solver}")
+
+    def test_lsqr_finds_the_least_squares_solution(self):
+        for a, status in (A[:, :100], "least_squares"), (A[:100], "converged"):
+            b = B[: a.shape[0]]
+            self.write(A=a, b=b)
+            command = "solve", "A.mtx", "--rhs", "b.mtx", "--solver", "lsqr"
+            report = self.json(*command, "-o", "x.mtx")
+            self.assertEqual((report["status"], report["rows"], report["cols"]), (status, *a.shape))
+            np.testing.assert_allclose(scipy.io.mmread("x.mtx"), np.linalg.lstsq(a.toarray(), b, rcond=None)[0], atol=1e-4)
+            self.assertEqual(self.json(*command, "--guess", "x.mtx")["iterations"], 0)
+            self.assertEqual("least-squares" in self.krylith(*command).stdout, status == "least_squares")
+            self.refused(command[:4], "not square; --solver lsqr")
+
     def test_each_format_solves(self):
         for name in "dense", "csr", "coo", "ell", "hyb", "dia", "bcsr":
             with self.subTest(name):

@@ -4,14 +4,6 @@
 #include "system.hpp"
 
 namespace krylith::testing {
-namespace {
-
-FunctionOperator<double> as_function(const Operator<double>& a) {
-  const auto product = [&a](const auto& x, auto& y) { a.apply(x, y); };
-  return FunctionOperator<double>(a.rows(), a.cols(), product, {.backend = a.backend()});
-}
-
-}  // namespace
 
 SCALAR_TEST_CASE("Each method converges, and sooner with Jacobi", "[solvers]") {
   for (const Method method : all_methods) {
