@@ -41,7 +41,7 @@ Interval spectrum_bounds(const KrylovSystem<T>& system, const IterationOptions& 
     const auto [value, error] = t.smallest();
     if (error < 0.05 * value || value < epsilon<T> || std::ssize(t.diagonal) >= options.max_iterations) break;
   }
-  if (t.diagonal.empty()) return {scale, scale};
+  if (t.diagonal.empty() || !(t.largest().value > 0)) return {scale, scale};
   // An eigenvalue above the interval diverges, where one below only slows the iteration down.
   const double far = largest ? *largest / std::abs(scale) : 1.05 * t.largest().value;
   const double near = smallest ? *smallest / std::abs(scale) : 0.98 * t.smallest().value;
