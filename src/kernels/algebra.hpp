@@ -15,10 +15,10 @@ namespace krylith::kernels {
 template <class T>
 using AlgebraKernelsOf =
     List<CopyRuns<T>, CopySelected<T>, SortSelected<T>, ToCsr<LargeEntries<T>>, AddOnUnion<T>,
-         AddOnOnePattern<T>, EditKernels<T>, BoundRows<T>, ToCsr<StencilEntries<T>>>;
+         AddOnOnePattern<T>, EditKernels<T>, BoundRows<T>, SumColumnsInOrder<T>, ToCsr<StencilEntries<T>>>;
 
 struct AlgebraKernels : List<FindRuns, NarrowIndices, NotePlaces, FindListedTwice, CountSelected, CountUnion,
-                             ListUnion, CountUnmirrored, ColouringKernels, CuthillMckeeKernels,
+                             ListUnion, HashAsymmetry, ColouringKernels, CuthillMckeeKernels,
                              MarkGridNeighbours, ForEachScalar<AlgebraKernelsOf>> {};
 
 }  // namespace krylith::kernels

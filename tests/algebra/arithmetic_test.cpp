@@ -26,6 +26,10 @@ SCALAR_TEST_CASE("A sum has the entries of both matrices", "[algebra]") {
   }
   const auto m = matrix_of<T>(a), poisoned = matrix_of<T>(scaled(a, not_a_number));
   check_sparse(add(2, m, 1, matrix_of<T>(a)), scaled(a, 3));
+  auto updated = matrix_of<T>(a, Format::ell);
+  updated -= m + matrix_of<T>(b);
+  CHECK(updated.format() == Format::ell);
+  check_sparse(updated, joined(scaled(a, 0), scaled(b, -1)));
   check_sparse(add(2, m, 0, poisoned), scaled(a, 2));
   check_sparse(add(1, LocalMatrix<T>(41, 53, tested()), -1, m), scaled(a, -1));
   CHECK(error_of([&] { static_cast<void>(add(1, m, 1, LocalMatrix<T>(41, 52, tested()))); }) ==

@@ -24,12 +24,12 @@ SCALAR_TEST_CASE("Gershgorin's bounds and the norms are those of the entries", "
     const auto m = matrix_of<TestType>(a, Format::hyb);
     CHECK(near(gershgorin_bounds(m).lowest, lowest));
     CHECK(near(gershgorin_bounds(m).highest, highest));
-    CHECK(near(detail::sparse_infinity_norm(m), std::ranges::max(row_sums)));
-    CHECK(near(detail::sparse_one_norm(m), std::ranges::max(column_sums)));
-    CHECK(near(detail::sparse_max_norm(m), largest));
+    CHECK(near(infinity_norm(m), std::ranges::max(row_sums)));
+    CHECK(near(one_norm(m), std::ranges::max(column_sums)));
+    CHECK(near(max_norm(m), largest));
   }
   const auto poisoned = matrix_of<TestType>({2, 2, {{0, 1, not_a_number}, {1, 1, 5}}});
-  CHECK((std::isnan(gershgorin_bounds(poisoned).lowest) && std::isnan(detail::sparse_one_norm(poisoned))));
+  CHECK((std::isnan(gershgorin_bounds(poisoned).lowest) && std::isnan(one_norm(poisoned))));
   CHECK(gershgorin_bounds(LocalMatrix<TestType>(0, 0, tested())).highest == 0);
 }
 

@@ -29,9 +29,15 @@ double detail::sparse_infinity_norm(const LocalMatrix<T>& a) {
   return bound_rows(a.checked_csr(), false).highest;
 }
 
-// Adding down the columns in place would need atomics, and then the sums would not repeat.
 template <class T>
 double detail::sparse_one_norm(const LocalMatrix<T>& a) {
+  if (a.backend()->is_host()) {
+    LocalVector<double> sums(a.cols());
+    const CheckedCsr<T> csr = a.checked_csr();
+    a.backend()->run(1, kernels::SumColumnsInOrder<T>{csr.layout(), sums});
+    return max_norm(sums);
+  }
+  // Many threads would need atomics to add down the columns, and then the sums would not repeat.
   const Blocks<T> entries(a.checked_csr());
   return bound_rows(entries.transposed(TransposedPattern(entries), false).to_csr(), false).highest;
 }

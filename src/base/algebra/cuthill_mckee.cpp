@@ -12,7 +12,7 @@ using namespace kernels;
 namespace {
 
 struct Components {
-  Array<Index> labels;  ///< For each node, the lowest of its component
+  Array<Index> labels;  ///< For each node, the lowest of its component; empty if there is only one
   Array<Index> lowest;
 };
 
@@ -25,7 +25,7 @@ Components find_components(const Pattern& graph) {
   return {labels, unflagged_nodes(has_lower)};
 }
 
-/// The nodes in the order that a search from the roots reaches them.
+/// The nodes that a search from the roots reaches, in that order.
 Array<Index> search_from(const Array<Index>& roots, const Pattern& graph) {
   const BackendPtr& backend = graph.backend();
   const Count n = graph.rows;
@@ -46,7 +46,7 @@ Array<Index> search_from(const Array<Index>& roots, const Pattern& graph) {
     backend->run(width, PlaceChildren{search, offsets});
     level = {level.end, level.end + offsets.get(width)};
   }
-  return order;
+  return order.slice(0, search.level.end);
 }
 
 /// Row c lists the positions in the order, ascending, of the nodes with the label c.
@@ -63,9 +63,12 @@ Pattern members_of(const Components& components, const Array<Index>& order) {
 
 Array<Index> order_nodes(const Pattern& graph) {
   const BackendPtr& backend = graph.backend();
-  const Components components = find_components(graph);
+  if (graph.rows == 0) return {0, backend};
   // The last node that one search reaches lies on the rim, and a search from there has narrow levels.
+  Components components{.lowest = zeros<Index>(1, backend)};
   Array<Index> order = search_from(components.lowest, graph);
+  if (order.size() < graph.rows)
+    components = find_components(graph), order = search_from(components.lowest, graph);
   const Array<Index> rim(components.lowest.size(), backend);
   Pattern members = members_of(components, order);
   backend->run(rim.size(), TakeLastMembers{members.view(), components.lowest, order, rim});

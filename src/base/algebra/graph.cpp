@@ -10,8 +10,7 @@ using namespace kernels;
 
 Pattern symmetrized(const Pattern& a) {
   const BackendPtr& backend = a.backend();
-  const auto unmirrored = reduce(backend, a.rows, CountUnmirrored{a.view()});
-  if (unmirrored[0] == 0 && unmirrored[1] == 0) return a;
+  if (reduce(backend, a.rows, HashAsymmetry{a.view()}) == 0) return a;
   const TransposedPattern transpose(a);
   const Array<Index> lengths(a.rows, backend);
   backend->run(a.rows, CountUnion{a.view(), transpose.view(), lengths});

@@ -18,13 +18,24 @@ struct SortedTerms {
 };
 
 SortedTerms sort_terms(Index rows, const ElementStrips& strips, const BackendPtr& backend) {
-  const Array<Index> counters = zeros<Index>(rows, backend), starts(rows + Count{1}, backend);
-  backend->run(strips.count, BucketTerms{strips, counters});
-  backend->scan(counters.data(), rows, view(starts));
+  // The order of the sorted terms does not depend on the number of chunks.
+  const Count worthwhile = strips.count * strips.width / (rows + Count{4096});
+  const Count chunks = backend->is_host() ? std::clamp<Count>(worthwhile, 1, backend->info().processors) : 1;
+  const Array<Index> counters = zeros<Index>(chunks * rows, backend);
+  const auto bucket = [&](const Array<std::uint64_t>& keys) {
+    if (backend->is_host()) return backend->run(chunks, BucketChunk{strips, rows, chunks, counters, keys});
+    backend->run(strips.count, BucketTerms{strips, counters, keys});
+  };
+  bucket({});
+  const Array<Index> totals(rows, backend), starts(rows + Count{1}, backend);
+  backend->run(rows, JoinCounters{rows, chunks, counters, totals});
+  backend->scan(totals.data(), rows, view(starts));
+  backend->run(rows, JoinCounters{rows, chunks, counters, totals, starts});
   const Array<std::uint64_t> keys(starts.get(rows), backend);
-  starts.slice(0, rows).copy_to(counters.data(), *backend);
-  backend->run(strips.count, BucketTerms{strips, counters, keys});
-  if (!keys.empty()) backend->sort_segments(keys.data(), keys.size(), view(starts), rows);
+  bucket(keys);
+  const bool sorted =
+      backend->is_host() ? reduce(backend, rows, SortTermsOfRow{starts, keys}) == 0 : keys.empty();
+  if (!sorted) backend->sort_segments(keys.data(), keys.size(), view(starts), rows);
   return {starts, keys};
 }
 
@@ -65,6 +76,7 @@ class TermSums {
 };
 
 void check_unknowns(std::string_view name, const Array<Index>& indices, Index end) {
+  if (reduce(indices.backend(), indices.size(), LargestIndex{indices}).value < end) return;
   const auto fault = reduce(indices.backend(), indices.size(),
                             SurveyIndices{indices, std::numeric_limits<Index>::min(), end})
                          .out_of_range;

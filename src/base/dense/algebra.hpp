@@ -4,7 +4,7 @@
 // shape. It may not overlap an operand, except that in add() it may be one.
 #pragma once
 
-#include "krylith/base/local_matrix.hpp"
+#include "krylith/base/algebra/arithmetic.hpp"
 
 namespace krylith {
 
@@ -43,6 +43,9 @@ void replace_row(LocalMatrix<T>& a, Index i, const LocalVector<T>& x);
 template <class T>
 void replace_column(LocalMatrix<T>& a, Index j, const LocalVector<T>& x);
 
+// The norms, sums and differences also take sparse matrices, except that a DENSE one cannot have one added in
+// place.
+
 /// The largest sum of magnitudes in a column. Each norm is NaN if an entry is.
 template <class T>
 [[nodiscard]] double one_norm(const LocalMatrix<T>& a);
@@ -55,27 +58,23 @@ template <class T>
 
 template <class T>
 [[nodiscard]] LocalMatrix<T> operator+(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
-  LocalMatrix<T> sum;
-  add(1, a, 1, b, sum);
-  return sum;
+  return add(1, a, 1, b);
 }
 
 template <class T>
 [[nodiscard]] LocalMatrix<T> operator-(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
-  LocalMatrix<T> difference;
-  add(1, a, -1, b, difference);
-  return difference;
+  return add(1, a, -1, b);
 }
 
 template <class T>
 LocalMatrix<T>& operator+=(LocalMatrix<T>& a, const LocalMatrix<T>& b) {
-  add(1, b, 1, a, a);
+  a.format() == Format::dense ? add(1, b, 1, a, a) : a.replace_entries(add(1, a, 1, b));
   return a;
 }
 
 template <class T>
 LocalMatrix<T>& operator-=(LocalMatrix<T>& a, const LocalMatrix<T>& b) {
-  add(-1, b, 1, a, a);
+  a.format() == Format::dense ? add(-1, b, 1, a, a) : a.replace_entries(add(1, a, -1, b));
   return a;
 }
 

@@ -1,5 +1,6 @@
 #include "krylith/kernels/dense/norms.hpp"
 
+#include "krylith/base/algebra/bounds.hpp"
 #include "krylith/base/dense/algebra.hpp"
 #include "krylith/base/dense/arrays.hpp"
 #include "krylith/base/launch.hpp"
@@ -32,16 +33,19 @@ double largest_row_sum(const Dense<T>& a) {
 
 template <class T>
 double one_norm(const LocalMatrix<T>& a) {
+  if (a.format() != Format::dense) return detail::sparse_one_norm(a);
   return largest_row_sum(a.template arrays<Dense>().transposed());
 }
 
 template <class T>
 double infinity_norm(const LocalMatrix<T>& a) {
+  if (a.format() != Format::dense) return detail::sparse_infinity_norm(a);
   return largest_row_sum(a.template arrays<Dense>());
 }
 
 template <class T>
 double max_norm(const LocalMatrix<T>& a) {
+  if (a.format() != Format::dense) return detail::sparse_max_norm(a);
   const Dense<T>& dense = a.template arrays<Dense>();
   return max_norm(LocalVector<T>(packed(dense, dense.order).values, std::max(dense.lines(), 1)));
 }

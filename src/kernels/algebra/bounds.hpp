@@ -39,4 +39,15 @@ struct BoundRows {
   }
 };
 
+/// One task adds up the magnitudes in each column, which takes a CPU far less time than a transposition.
+template <class T>
+struct SumColumnsInOrder {
+  CsrLayout<T> a;
+  Out<double> sums;
+
+  KRYLITH_INLINE void operator()(Count /*task*/) const {
+    for (Count k = 0, end = a.offsets[a.rows]; k < end; ++k) sums[a.columns[k]] += magnitude(a.values[k]);
+  }
+};
+
 }  // namespace krylith::kernels

@@ -5,12 +5,15 @@
 
 namespace krylith::kernels {
 
-/// The lowest colour that no neighbour has.
-KRYLITH_INLINE Index first_free_colour(const CsrPattern& graph, Count i, const Index* colours) {
+/// The lowest colour that no neighbour has; or -1, if a neighbour that `goes_first` has none yet.
+KRYLITH_INLINE Index first_free_colour(const CsrPattern& graph, Count i, const Index* colours,
+                                       auto goes_first) {
   for (Index base = 0;; base += 32) {
     std::uint32_t taken = 0;
     for (Count k = graph.offsets[i], end = graph.offsets[i + 1]; k < end; ++k) {
-      const auto bit = static_cast<std::uint32_t>(peek(colours[graph.columns[k]]) - base);
+      const Index colour = peek(colours[graph.columns[k]]);
+      if (colour < 0 && goes_first(graph.columns[k])) return -1;
+      const auto bit = static_cast<std::uint32_t>(colour - base);
       taken |= static_cast<std::uint32_t>(bit < 32) << bit % 32;
     }
     if (taken != ~0U) return base + count_bits(taken & ~(taken + 1));
@@ -23,7 +26,8 @@ struct ColourInOrder {
   Out<Index> colours;
 
   KRYLITH_INLINE void operator()(Count /*task*/) const {
-    for (Count i = 0; i < graph.rows; ++i) colours[i] = first_free_colour(graph, i, colours);
+    for (Count i = 0; i < graph.rows; ++i)
+      colours[i] = first_free_colour(graph, i, colours, [](Index) { return false; });
   }
 };
 
@@ -37,15 +41,16 @@ struct ColourWhenReady {
   KRYLITH_INLINE void operator()(Count i) const {
     if (colours[i] >= 0) return;
     const std::uint32_t priority = hash(i);  // A bijection, so there are no ties.
+    const auto goes_first = [&](Index j) { return hash(j) > priority; };
     const Count begin = graph.offsets[i], end = graph.offsets[i + 1];
     for (Count k = begin + settled[i]; k < end; ++k) {
       const Index j = graph.columns[k];
-      if (hash(j) > priority && peek(colours[j]) < 0) {
+      if (goes_first(j) && peek(colours[j]) < 0) {
         settled[i] = k - begin;
         return;
       }
     }
-    publish(colours[i], first_free_colour(graph, i, colours));
+    publish(colours[i], first_free_colour(graph, i, colours, goes_first));
   }
 };
 

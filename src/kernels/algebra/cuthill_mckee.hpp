@@ -87,6 +87,9 @@ struct SearchNarrowLevels : LevelSearch {
     for (now = level; now.begin < now.end && now.end - now.begin <= widest;) {
       Index next = now.end;
       for (Index position = now.begin; position < now.end; ++position) {
+#ifndef __CUDA_ARCH__
+        if (position + 8 < next) __builtin_prefetch(graph.columns + graph.offsets[order[position + 8]]);
+#endif
         const Index first = next;
         for_each_neighbour(position, [&](Index j) {
           if (parents[j] == unseen) parents[j] = position, order[next++] = j;

@@ -140,12 +140,22 @@ struct SortSelected : SelectedRows<T> {
     for (int k = team.lane; k < padded; k += team.size)
       places[k] = k < length ? this->selection.places[a.columns[begin + k]] & nowhere : nowhere;
     team.sync();
-    for (int k = team.lane; k < length; k += team.size) {
-      const Index place = places[k];
-      if (place == nowhere) continue;
-      int rank = 0;
-      for (int other = 0; other < padded; ++other) rank += places[other] < place;
-      this->columns[target + rank] = place, this->values[target + rank] = a.values[begin + k];
+    // A lane ranks several entries at once, which on a CPU fill a vector register.
+    constexpr int size = decltype(team)::size, each = batch / size;
+    for (int first = team.lane; first < length; first += batch) {
+      Index mine[each], ranks[each] = {};
+      for (int e = 0; e < each; ++e) mine[e] = places[first + e * size];
+      for (int other = 0; other < length; ++other) {
+#ifndef __CUDACC__
+#pragma GCC unroll 1  // Unrolled, it would not be vectorized.
+#endif
+        for (int e = 0; e < each; ++e) ranks[e] += places[other] < mine[e];
+      }
+      for (int e = 0; e < each && first + e * size < length; ++e) {
+        if (mine[e] == nowhere) continue;
+        this->columns[target + ranks[e]] = mine[e];
+        this->values[target + ranks[e]] = a.values[begin + first + e * size];
+      }
     }
   }
 };

@@ -79,18 +79,20 @@ struct AddOnOnePattern {
   KRYLITH_INLINE void operator()(Count k) const { values[k] = sum(k, k); }
 };
 
-/// Zero for a symmetric pattern: the entries above the diagonal that lack a mirror image, and the surplus of
-/// those below over those above.
-struct CountUnmirrored {
-  using Sum = Sums<Count, 2>;
+/// Adds a hash for each entry above the diagonal, and subtracts its mirror image's for each one below. That
+/// is zero for a symmetric pattern, and for one other in 2^64, and far cheaper than to look each mirror image
+/// up.
+struct HashAsymmetry {
+  using Sum = std::uint64_t;
   CsrPattern a;
   Sum* result;
 
   KRYLITH_INLINE void operator()(Count i, Sum& sum) const {
     for (Count k = a.offsets[i], end = a.offsets[i + 1]; k < end; ++k) {
-      const Index j = a.columns[k];
-      sum[0] += j > i && a.find(j, i) < 0;
-      sum[1] += (j < i) - (j > i);
+      const Count j = a.columns[k];
+      std::uint64_t key = smaller(i, j) << 32 | larger(i, j);
+      for (int round = 0; round < 3; ++round) key = (key ^ key >> 32) * 0x9e3779b97f4a7c15;
+      sum += (key ^ key >> 32) * ((j > i) - (j < i));
     }
   }
 };
