@@ -28,7 +28,7 @@ struct Editor {
 
   void operator()(const Csr<T>& a) const {
     const int lanes =
-        std::bit_floor<unsigned>(std::clamp<Count>(a.values.size() / 2 / (a.rows + 1.0), 1, 32));
+        std::bit_floor<unsigned>(std::clamp<Count>(a.values.size() / 2 / (a.rows + Count{1}), 1, 32));
     backend.run(a.rows,
                 EditRows<T>{lanes, {a.rows, view(a.row_offsets), a.columns}, a.values, edit_for(false)});
   }
