@@ -4,7 +4,6 @@
 #include "krylith/kernels/analysis.hpp"
 #include "krylith/kernels/conversion.hpp"
 #include "krylith/kernels/epilogue.hpp"
-#include "krylith/kernels/triangular.hpp"
 
 namespace krylith::kernels {
 
@@ -96,8 +95,7 @@ struct GatherProduct {
 
 template <class T>
 using PreconditionerKernelsOf =
-    List<InvertDiagonal<T>, SubstituteLevel<T>, SubstituteLevels<T>, FlagConstraints<T>, ToCsr<Submatrix<T>>,
-         ToCsr<Eliminator<T>>, GatherProduct<T>>;
+    List<InvertDiagonal<T>, FlagConstraints<T>, ToCsr<Submatrix<T>>, ToCsr<Eliminator<T>>, GatherProduct<T>>;
 
 struct PreconditionerKernels : List<SplitUnknowns, ForEachScalar<PreconditionerKernelsOf>> {};
 

@@ -57,6 +57,14 @@ template void check_ranges(const IterationOptions&);
 template void check_ranges(const AmgOptions&);
 template void check_ranges(const PolynomialOptions&);
 template void check_ranges(const IlutOptions&);
+template void check_ranges(const BlockJacobiOptions&);
+template void check_ranges(const RelaxationOptions&);
+template void check_ranges(const IluOptions&);
+template void check_ranges(const ApproximateInverseOptions&);
+template void check_ranges(const SubdomainOptions&);
+template void check_ranges(const EliminationOptions&);
+template void check_ranges(const FieldLayout&);
+template void check_ranges(const CellLayout&);
 template void check_ranges(const DirectOptions&);
 template void check_ranges(const SolveOptions&);
 

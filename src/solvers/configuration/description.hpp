@@ -37,13 +37,76 @@ constexpr auto describe(const PolynomialOptions& /*kind*/) {
 constexpr auto describe(const IlutOptions& /*kind*/) {
   using O = IlutOptions;
   return std::tuple(Option("drop_tolerance", &O::drop_tolerance, {0, 1}),
-                    Option("max_fill", &O::max_fill, {1, 1000}), Option("reorder", &O::reorder));
+                    Option("max_fill", &O::max_fill, {1, 1000}), Option("reorder", &O::reorder),
+                    Option("pivot", &O::pivot));
 }
 
 constexpr auto describe(const SchurOptions& /*kind*/) {
   using O = SchurOptions;
   return std::tuple(Option("form", &O::form, {.choices = schur_form_names}), Option("primary", &O::primary),
-                    Option("complement", &O::complement));
+                    Option("complement", &O::complement), Option("split", &O::split, {0, max_index}));
+}
+
+constexpr auto describe(const BlockJacobiOptions& /*kind*/) {
+  using O = BlockJacobiOptions;
+  return std::tuple(Option("block_size", &O::block_size, {0, most_unknowns_a_node}));
+}
+
+constexpr auto describe(const RelaxationOptions& /*kind*/) {
+  using O = RelaxationOptions;
+  return std::tuple(Option("omega", &O::omega, {0.001, 1.999}));
+}
+
+constexpr auto describe(const IluOptions& /*kind*/) {
+  using O = IluOptions;
+  return std::tuple(Option("levels", &O::levels, {0, 16}),
+                    Option("factor_sweeps", &O::factor_sweeps, {0, 1000}),
+                    Option("solve_sweeps", &O::solve_sweeps, {1, 1000}));
+}
+
+constexpr auto describe(const ApproximateInverseOptions& /*kind*/) {
+  using O = ApproximateInverseOptions;
+  return std::tuple(Option("power", &O::power, {1, 4}), Option("longest_row", &O::longest_row, {1, 256}));
+}
+
+constexpr auto describe(const SubdomainOptions& /*kind*/) {
+  using O = SubdomainOptions;
+  return std::tuple(Option("subdomains", &O::subdomains, {0, max_index}),
+                    Option("overlap", &O::overlap, {0, 100}));
+}
+
+constexpr auto describe(const EliminationOptions& /*kind*/) {
+  using O = EliminationOptions;
+  return std::tuple(Option("levels", &O::levels, {1, 32}),
+                    Option("drop_tolerance", &O::drop_tolerance, {0, 1}));
+}
+
+constexpr auto describe(const FieldLayout& /*kind*/) {
+  using O = FieldLayout;
+  return std::tuple(Option("count", &O::count, {0, most_unknowns_a_node}),
+                    Option("split", &O::split, {0, max_index}));
+}
+
+constexpr auto describe(const FieldSplitOptions& /*kind*/) {
+  using O = FieldSplitOptions;
+  return std::tuple(Option("form", &O::form, {.choices = field_form_names}), Option("layout", &O::layout),
+                    Option("first", &O::first), Option("others", &O::others));
+}
+
+constexpr auto describe(const CellLayout& /*kind*/) {
+  using O = CellLayout;
+  return std::tuple(Option("block_size", &O::block_size, {0, most_unknowns_a_node}),
+                    Option("pressure", &O::pressure, {0, most_unknowns_a_node - 1}));
+}
+
+constexpr auto describe(const CprOptions& /*kind*/) {
+  using O = CprOptions;
+  return std::tuple(Option("cells", &O::cells), Option("pressure", &O::pressure), Option("whole", &O::whole));
+}
+
+constexpr auto describe(const VariableOptions& /*kind*/) {
+  using O = VariableOptions;
+  return std::tuple(Option("first", &O::first), Option("second", &O::second));
 }
 
 constexpr auto describe(const DirectOptions& /*kind*/) {
@@ -58,7 +121,11 @@ constexpr auto describe(const SolveOptions& /*kind*/) {
       Option("preconditioner", &O::preconditioner, {.choices = preconditioner_names, .always_written = true}),
       Option("iteration", &O::iteration), Option("amg", &O::amg), Option("polynomial", &O::polynomial),
       Option("ilut", &O::ilut), Option("schur", &O::schur), Option("direct", &O::direct),
-      Option("inner", &O::inner), Option("smoother", &O::smoother),
+      Option("block_jacobi", &O::block_jacobi), Option("relaxation", &O::relaxation), Option("ilu", &O::ilu),
+      Option("approximate_inverse", &O::approximate_inverse), Option("schwarz", &O::schwarz),
+      Option("multi_elimination", &O::multi_elimination), Option("field_split", &O::field_split),
+      Option("cpr", &O::cpr), Option("variable", &O::variable), Option("inner", &O::inner),
+      Option("smoother", &O::smoother),
       // A configuration from a stranger must not decide where files are written.
       Option("save_failures", &O::save_failures, {.in_files = false}));
 }

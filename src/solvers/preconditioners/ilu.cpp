@@ -1,76 +1,195 @@
 #include "krylith/solvers/preconditioners/ilu.hpp"
 
-#include <numeric>
-
-#include "krylith/kernels/product.hpp"
+#include "krylith/base/algebra/arithmetic.hpp"
+#include "krylith/base/algebra/extract.hpp"
+#include "krylith/base/sparse_product.hpp"
+#include "krylith/base/storage/layout_storage.hpp"
+#include "krylith/kernels/elimination.hpp"
 #include "krylith/solvers/configuration/description.hpp"
-#include "krylith/solvers/direct/arrangement.hpp"
-#include "krylith/solvers/preconditioners/incomplete_factors.hpp"
-#include "krylith/solvers/preconditioners/triangular_solve.hpp"
-#include "krylith/utils/fail.hpp"
+#include "krylith/solvers/direct/matching.hpp"
+#include "krylith/solvers/preconditioners/jacobi.hpp"
+#include "krylith/solvers/preconditioners/parts.hpp"
+#include "krylith/solvers/preconditioners/pivoted_ilut.hpp"
+#include "krylith/solvers/preconditioners/triangular_factors.hpp"
 
 namespace krylith {
+
+using namespace kernels;
+
 namespace {
 
 template <class T>
-Arrangement<Wide<T>> arrange(const LocalMatrix<T>& a, const IlutOptions* options) {
-  const HostMatrix<Wide<T>> host = fetch(a);
-  const bool permutes = options != nullptr || a.analysis().zero_diagonals > 0;
-  return {host, permutes ? match(host, a.is_hermitian()) : equilibrate(host, a.is_hermitian()),
-          options != nullptr && options->reorder};
+using MatrixPtr = std::shared_ptr<const LocalMatrix<T>>;
+
+template <class T>
+MatrixPtr<T> shared(LocalMatrix<T> a) {
+  return std::make_shared<LocalMatrix<T>>(std::move(a));
+}
+
+/// The matrix, with its rows in an order that leaves no zero on the diagonal.
+template <class T>
+struct FullDiagonal {
+  explicit FullDiagonal(const LocalMatrix<T>& a) : matrix(a.share_matrix()) {
+    if (a.analysis().zero_diagonals == 0) return;
+    std::vector<Index> matched(a.rows());
+    for (Index i = 0; const Index j : match(fetch(a), a.is_hermitian()).columns) matched[j] = i++;
+    rows = Array<Index>(std::move(matched)).on(a.backend());
+    matrix = shared(submatrix(a, rows, progression(a.rows(), a.backend())));
+  }
+
+  MatrixPtr<T> matrix;
+  Array<Index> rows;  ///< Empty if they are in their own order
+};
+
+/// `a`, with a zero wherever eliminating with the left part of `lower` and the right part of `upper` fills
+/// in.
+template <class T>
+MatrixPtr<T> with_fill(const LocalMatrix<T>& a, const LocalMatrix<T>& lower, const LocalMatrix<T>& upper) {
+  return shared(
+      add(1, a, 0, lower_triangle(lower, WithDiagonal::no) * upper_triangle(upper, WithDiagonal::no)));
+}
+
+/// An entry of level p comes from two whose levels add up to p - 1. Saad, Iterative Methods for Sparse Linear
+/// Systems, 2nd ed., section 10.3.3.
+template <class T>
+MatrixPtr<T> with_levels(const MatrixPtr<T>& a, int levels) {
+  std::vector<MatrixPtr<T>> up_to = {a};
+  for (int p = 1; p <= levels; ++p) {
+    up_to.push_back(up_to.back());
+    for (int q = 0; q < p; ++q) up_to[p] = with_fill(*up_to[p], *up_to[q], *up_to[p - 1 - q]);
+  }
+  return up_to.back();
+}
+
+/// Overwrites the matrix with its factors, and returns D^-1.
+template <class T>
+Array<T> eliminate(const ByLevels<T>& a, Real<T> shift = 0, Index* indefinite = nullptr) {
+  const BackendPtr& backend = a.matrix.backend();
+  Array<T> inverses(a.matrix.rows, backend);
+  const Array<Index> finished = zeros<Index>(a.matrix.rows, backend);
+  const Elimination<T> rows{a.matrix.view(), a.matrix.values, inverses,  a.matrix.values,
+                            inverses,        shift,           indefinite};
+  for (const Stretch& stretch : plan_stretches(a.levels.starts, a.matrix)) {
+    if (stretch.levels == 1) {
+      backend->run(stretch.end - stretch.first, EliminateAtOnce<T>{rows, stretch});
+    } else {
+      backend->run(1, EliminateInTurn<T>{rows, stretch, finished});
+    }
+  }
+  return inverses;
 }
 
 template <class T>
-Prepared<T> set_up(const LocalMatrix<T>& a, const IlutOptions* options) {
-  Arrangement<Wide<T>> arranged = arrange(a, options);
-  auto [lower, upper, inverses, columns] = factor_incompletely(arranged.matrix, options);
-  arranged.matrix = {};
-
-  // The scales go into the factors, and the permutations into where the solves read and write.
-  const std::vector<double>&rows = arranged.row_scales, &cols = arranged.column_scales;
-  std::vector<Index> identity(a.rows()), targets(a.rows());
-  std::iota(identity.begin(), identity.end(), 0);
-  for (Index k = 0; k < a.rows(); ++k) {
-    for (Count e = lower.offsets[k]; e < lower.offsets[k + 1]; ++e)
-      lower.entries[e].value *= rows[lower.entries[e].column] / rows[k];
-    for (Count e = upper.offsets[k]; e < upper.offsets[k + 1]; ++e)
-      upper.entries[e].value /= rows[k] * cols[columns[upper.entries[e].column]];
-    inverses[k] = rows[k] * cols[columns[k]] / inverses[k];
-    targets[k] = arranged.columns[columns[k]];
+struct SweptFactors {
+  /// Each sweep eliminates all rows at once, with the rows of the sweep before. After Chow and Patel,
+  /// "Fine-grained parallel incomplete LU factorization", SIAM J. Sci. Comput. 37 (2015).
+  SweptFactors(const LocalMatrix<T>& matrix, int sweeps)
+      : factors(matrix.checked_csr()), inverses(jacobi_factors(matrix)) {
+    const CheckedCsr<T> a = factors;
+    const Stretch all{0, a.rows, 1, static_cast<float>(a.mean_row_length())};
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+      const Array<T> known = std::exchange(factors.values, a.values.clone(a.backend())),
+                     known_inverses = std::exchange(inverses, {a.rows, a.backend()});
+      a.backend()->run(a.rows,
+                       EliminateAtOnce<T>{{a.view(), factors.values, inverses, known, known_inverses}, all});
+    }
   }
 
-  const BackendPtr backend = a.backend();
-  struct Factors {
-    TriangularSolve<T> lower, upper;
-    Array<T> half, whole;
-  };
-  const auto factors = std::make_shared<Factors>(Factors{{lower, true, arranged.rows, identity, {}, backend},
-                                                         {upper, false, identity, targets, inverses, backend},
-                                                         {a.rows(), backend},
-                                                         {a.rows(), backend}});
-  return {
-      .recordable = true, .iterations = 50, .faster = [factors](const T* x, const kernels::Epilogue<T>& out) {
-        const auto& [l, u, half, whole] = *factors;
-        l.apply(x, half.data());
-        u.apply(half.data(), whole.data());
-        whole.backend()->run(whole.size(), kernels::DiagonalProduct<T>{{}, whole, out});
-      }};
+  CheckedCsr<T> factors;
+  Array<T> inverses;
+};
+
+/// Adds the fill of the pattern so far, and keeps what rough factors show to be large. After Anzt, Chow and
+/// Dongarra, "ParILUT", SIAM J. Sci. Comput. 40 (2018).
+template <class T>
+MatrixPtr<T> with_large_fill(const MatrixPtr<T>& a, const IlutOptions& options) {
+  constexpr int rounds = 4, sweeps = 4;
+  const double most = std::max<double>(options.max_fill * a->nonzeros(), a->nonzeros() + a->rows());
+  MatrixPtr<T> kept = a;
+  for (int round = 0; round < rounds; ++round) {
+    const MatrixPtr<T> candidates = with_fill(*a, *kept, *kept);
+    const CheckedCsr<T> all = candidates->checked_csr();
+    const auto [factors, inverses] = SweptFactors<T>(*candidates, sweeps);
+    Significant<T> large{all.layout(), factors.values, inverses,
+                         static_cast<Real<T>>(options.drop_tolerance)};
+    const Array<Index> lengths(all.rows, all.backend());
+    while (all.backend()->run(all.rows, CountEntries<Significant<T>>{large, lengths}),
+           scan(lengths, all.entries()).total > most)
+      large.tolerance = std::max<Real<T>>(2 * large.tolerance, 1e-10);
+    kept = shared(LocalMatrix<T>(extract_csr(large, all.rows, all.cols, all.entries(), all.backend())));
+  }
+  return kept;
+}
+
+template <class T>
+Prepared<T> factor(const LocalMatrix<T>& a, RowOrder order, const Array<Index>& rows) {
+  const ByLevels<T> ordered(a, order);
+  return substitute_exactly(ordered, eliminate(ordered), {.rows = rows});
+}
+
+// Manteuffel, "An incomplete factorization technique for positive definite linear systems", Math. Comp. 34
+// (1980).
+template <class T>
+Prepared<T> factor_definitely(const LocalMatrix<T>& a, const IluOptions& options) {
+  if (const Analysis analysis = a.analysis();
+      analysis.symmetry == Symmetry::none || !analysis.diagonal_has_one_sign())
+    fail("incomplete Cholesky needs a Hermitian matrix whose diagonal has one sign; use 'ilu' for others");
+  const MatrixPtr<T> filled = with_levels(a.share_matrix(), options.levels);
+  for (Real<T> shift = 0; shift < 1e6; shift = std::max<Real<T>>(4 * shift, 1.0 / 256)) {
+    const ByLevels<T> ordered(*filled, RowOrder::given);
+    const Array<Index> indefinite = zeros<Index>(1, a.backend());
+    const Array<T> inverses = eliminate(ordered, shift, indefinite.data());
+    if (indefinite.get(0) == 0) return substitute_exactly(ordered, inverses);
+  }
+  fail(
+      "incomplete Cholesky needs a definite matrix, but this one's diagonal is tiny beside its other "
+      "entries");
 }
 
 }  // namespace
 
 template <class T>
-Ilu<T>::Ilu(const LocalMatrix<T>& a)
-    : MatrixPreconditioner<T>("ilu", a, [](const auto& matrix) { return set_up(matrix, nullptr); }) {}
-
-template <class T>
-Ilut<T>::Ilut(const LocalMatrix<T>& a, const IlutOptions& options)
-    : MatrixPreconditioner<T>("ilut", a, [options](const auto& matrix) { return set_up(matrix, &options); }) {
+Ilu<T>::Ilu(const LocalMatrix<T>& a, const IluOptions& options, RowOrder order)
+    : MatrixPreconditioner<T>(order == RowOrder::given ? "ilu" : "multicolor-ilu", a,
+                              [=](const LocalMatrix<T>& given) {
+                                const auto [matrix, rows] = FullDiagonal<T>(given);
+                                return factor(*with_levels(matrix, options.levels), order, rows);
+                              }) {
   check_ranges(options);
 }
 
-#define INSTANTIATE(T)    \
-  template struct Ilu<T>; \
+template <class T>
+IncompleteCholesky<T>::IncompleteCholesky(const LocalMatrix<T>& a, const IluOptions& options)
+    : MatrixPreconditioner<T>(
+          "ic", a, [=](const LocalMatrix<T>& given) { return factor_definitely(given, options); }) {
+  check_ranges(options);
+}
+
+template <class T>
+FixedPointIlu<T>::FixedPointIlu(const LocalMatrix<T>& a, const IluOptions& options)
+    : MatrixPreconditioner<T>("fixed-point-ilu", a, [=](const LocalMatrix<T>& given) {
+        const auto [matrix, rows] = FullDiagonal<T>(given);
+        const auto [factors, inverses] =
+            SweptFactors<T>(*with_levels(matrix, options.levels), options.factor_sweeps);
+        return substitute_by_sweeps(factors, inverses, options.solve_sweeps, rows);
+      }) {
+  check_ranges(options);
+}
+
+template <class T>
+Ilut<T>::Ilut(const LocalMatrix<T>& a, const IlutOptions& options)
+    : MatrixPreconditioner<T>("ilut", a, [=](const LocalMatrix<T>& given) {
+        if (options.pivot) return set_up_pivoted_ilut(given, options);
+        const auto [matrix, rows] = FullDiagonal<T>(given);
+        return factor(*with_large_fill(matrix, options), RowOrder::given, rows);
+      }) {
+  check_ranges(options);
+}
+
+#define INSTANTIATE(T)                   \
+  template struct Ilu<T>;                \
+  template struct IncompleteCholesky<T>; \
+  template struct FixedPointIlu<T>;      \
   template struct Ilut<T>;
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
 

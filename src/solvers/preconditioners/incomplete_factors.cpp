@@ -1,4 +1,4 @@
-// Saad, Iterative Methods for Sparse Linear Systems, 2nd ed., Algorithms 10.4 and 10.6, and section 10.4.4.
+// Saad, Iterative Methods for Sparse Linear Systems, 2nd ed., Algorithm 10.6 and section 10.4.4.
 #include "krylith/solvers/preconditioners/incomplete_factors.hpp"
 
 #include <algorithm>
@@ -11,9 +11,8 @@ namespace {
 template <class V>
 class Elimination {
  public:
-  Elimination(const HostMatrix<V>& a, const IlutOptions* options)
-      : a_(a), fills_(options != nullptr), tolerance_(fills_ ? options->drop_tolerance : 0) {
-    spare_ = fills_ ? (options->max_fill - 1) * a.entries.size() : 0;
+  Elimination(const HostMatrix<V>& a, const IlutOptions& options)
+      : a_(a), tolerance_(options.drop_tolerance), spare_((options.max_fill - 1) * a.entries.size()) {
     std::iota(place_of_.begin(), place_of_.end(), 0);
     factors.columns = place_of_;
     for (Index i = 0; i < a.rows(); ++i) eliminate(i), store(i);
@@ -45,7 +44,7 @@ class Elimination {
       for (const auto& [j, value] : factors.upper.row(k)) {
         if (holder_[j] == i) {
           row_[j] -= multiplier * value;
-        } else if (fills_) {
+        } else {
           open(j, -multiplier * value);
         }
       }
@@ -58,7 +57,7 @@ class Elimination {
     V pivot = holder_[own] == i ? row_[own] : V{};
     const auto largest =
         std::ranges::max_element(right_, {}, [](const Entry& e) { return std::norm(e.value); });
-    if (fills_ && largest != right_.end() && std::abs(pivot) < pivot_share * std::abs(largest->value) &&
+    if (largest != right_.end() && std::abs(pivot) < pivot_share * std::abs(largest->value) &&
         std::abs(largest->value) > least_pivot) {
       const Index other = largest->column, place = place_of_[other];
       factors.columns[place] = own, place_of_[own] = place;
@@ -71,20 +70,18 @@ class Elimination {
 
   void store(Index i) {
     const V pivot = factors.diagonal.emplace_back(take_pivot(i));
-    if (fills_) {
-      const double least = tolerance_ * std::min(std::abs(pivot), 1.0);
-      std::erase_if(right_, [&](const Entry& entry) { return std::norm(entry.value) <= least * least; });
-      // What earlier rows did not need goes to the later ones, which are the denser.
-      const Count own = std::ssize(a_.row(i)) - 1;
-      const Count room = own + static_cast<Count>(spare_ * std::min(burst / (a_.rows() - i), 1.0));
-      // Work on entries that find no room is wasted, and unstable factors would have no end of them.
-      const bool overflows = std::ssize(left_) + std::ssize(right_) > 2 * room;
-      tolerance_ =
-          overflows ? std::clamp(2 * tolerance_, 1e-10, 1e100) : std::max(tolerance_ / 2, least_tolerance_);
-      keep_largest(left_, std::max(room / 2, room - std::ssize(right_)));
-      keep_largest(right_, room - std::ssize(left_));
-      spare_ -= std::ssize(left_) + std::ssize(right_) - own;
-    }
+    const double least = tolerance_ * std::min(std::abs(pivot), 1.0);
+    std::erase_if(right_, [&](const Entry& entry) { return std::norm(entry.value) <= least * least; });
+    // What earlier rows did not need goes to the later ones, which are the denser.
+    const Count own = std::ssize(a_.row(i)) - 1;
+    const Count room = own + static_cast<Count>(spare_ * std::min(burst / (a_.rows() - i), 1.0));
+    // Work on entries that find no room is wasted, and unstable factors would have no end of them.
+    const bool overflows = std::ssize(left_) + std::ssize(right_) > 2 * room;
+    tolerance_ =
+        overflows ? std::clamp(2 * tolerance_, 1e-10, 1e100) : std::max(tolerance_ / 2, least_tolerance_);
+    keep_largest(left_, std::max(room / 2, room - std::ssize(right_)));
+    keep_largest(right_, room - std::ssize(left_));
+    spare_ -= std::ssize(left_) + std::ssize(right_) - own;
     factors.lower.entries.insert(factors.lower.entries.end(), left_.begin(), left_.end());
     factors.upper.entries.insert(factors.upper.entries.end(), right_.begin(), right_.end());
     factors.lower.end_row(), factors.upper.end_row();
@@ -99,8 +96,8 @@ class Elimination {
   }
 
   const HostMatrix<V>& a_;
-  bool fills_;
-  double tolerance_, least_tolerance_ = tolerance_, spare_ = 0;
+
+  double tolerance_, least_tolerance_ = tolerance_, spare_;
   std::vector<Index> place_of_ = std::vector<Index>(a_.rows());
   std::vector<Index> holder_ = std::vector<Index>(a_.rows(), -1);  ///< The row whose value `row_` holds
   std::vector<V> row_ = std::vector<V>(a_.rows());
@@ -111,12 +108,12 @@ class Elimination {
 }  // namespace
 
 template <class V>
-IncompleteFactors<V> factor_incompletely(const HostMatrix<V>& a, const IlutOptions* options) {
+IncompleteFactors<V> factor_incompletely(const HostMatrix<V>& a, const IlutOptions& options) {
   return Elimination<V>(a, options).factors;
 }
 
-template IncompleteFactors<double> factor_incompletely(const HostMatrix<double>&, const IlutOptions*);
+template IncompleteFactors<double> factor_incompletely(const HostMatrix<double>&, const IlutOptions&);
 template IncompleteFactors<std::complex<double>> factor_incompletely(const HostMatrix<std::complex<double>>&,
-                                                                     const IlutOptions*);
+                                                                     const IlutOptions&);
 
 }  // namespace krylith

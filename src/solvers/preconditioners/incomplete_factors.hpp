@@ -1,4 +1,4 @@
-// Incomplete elimination, row by row on the host.
+// Elimination with a threshold and pivoting, row by row on the host.
 #pragma once
 
 #include "krylith/solvers/direct/host_matrix.hpp"
@@ -14,8 +14,8 @@ struct IncompleteFactors {
   std::vector<Index> columns;
 };
 
-/// The matrix is scaled, so that its entries are at most about 1. With no options, nothing fills in.
+/// The matrix is scaled, so that its entries are at most about 1.
 template <class V>
-IncompleteFactors<V> factor_incompletely(const HostMatrix<V>& a, const IlutOptions* options);
+IncompleteFactors<V> factor_incompletely(const HostMatrix<V>& a, const IlutOptions& options);
 
 }  // namespace krylith

@@ -5,7 +5,12 @@
 
 namespace krylith {
 
-/// It is set up on first use, and again after its matrix is edited or moved. Copies share one set-up.
+/// Makes an approximate inverse of a matrix that a preconditioner has derived from its own.
+template <class T>
+using InverseFactory = std::function<std::shared_ptr<const Operator<T>>(const LocalMatrix<T>& part)>;
+
+/// It is set up on first use, and again after its matrix is edited or moved. Copies share one set-up,
+/// and only one thread may apply it at a time.
 template <class T>
 class MatrixPreconditioner : public Operator<T> {
  public:
