@@ -29,7 +29,7 @@ Prepared<T> set_up(const LocalMatrix<T>& matrix, const Array<Index>& labels, Fie
   const Index n = matrix.rows();
   require_size("fields", labels.size(), n);
   check_indices("fields", labels, most_unknowns_a_node);
-  const Colouring groups = group_rows(labels, most_unknowns_a_node);
+  const Colouring groups = sort_by_colour(labels, most_unknowns_a_node);
   const LocalMatrix<T> a = permute(matrix, groups.order);
 
   std::vector<Field<T>> fields;

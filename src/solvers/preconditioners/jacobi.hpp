@@ -6,10 +6,13 @@
 
 namespace krylith {
 
-/// A diagonal entry that has no inverse is taken as the largest entry of its row.
+/// Divides by the diagonal of a square matrix; where that is zero, by the largest entry of the row.
 template <class T>
 struct Jacobi : MatrixPreconditioner<T> {
   explicit Jacobi(const LocalMatrix<T>& a);
+
+  /// Whether the diagonal is all positive or all negative, as that of a definite matrix is.
+  [[nodiscard]] bool has_one_sign() const { return this->matrix().analysis().diagonal_has_one_sign(); }
 };
 
 /// Blocks of consecutive rows. Its set-up throws SingularMatrix, naming the rows, if one has no inverse.

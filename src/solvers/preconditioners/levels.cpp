@@ -17,7 +17,7 @@ Colouring find_levels(const Pattern& a) {
   };
   CheckLevels::Sum found = level(a);
   if (found.faults > 0) found = level(symmetrized(a));
-  return group_rows(levels, found.levels);
+  return sort_by_colour(levels, found.levels);
 }
 
 template <class T>

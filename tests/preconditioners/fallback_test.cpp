@@ -1,25 +1,7 @@
 // What defines MINRES and each preconditioner that the automatic solve falls back on.
-#include "../solvers/system.hpp"
-#include "../support/models.hpp"
+#include "square.hpp"
 
 namespace krylith::testing {
-namespace {
-
-/// How far M A is from the identity, on a random vector.
-template <class T>
-double inversion_error(const Triplets& a, const Operator<T>& m) {
-  const Numbers truth = Random(is_complex<T>).numbers(a.rows);
-  LocalVector<T> x;
-  m.apply(vector_of<T>(multiply(a, truth).values), x);
-  return relative_error(numbers_of(x), truth);
-}
-
-template <class T>
-Triplets general(Grid grid) {
-  return Random(is_complex<T>).solvable(grid, Coefficients::general);
-}
-
-}  // namespace
 
 SCALAR_TEST_CASE("MINRES solves an indefinite system, with a residual that never rises", "[automatic]") {
   const System<TestType> system(
