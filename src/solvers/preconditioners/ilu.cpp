@@ -2,6 +2,7 @@
 
 #include "krylith/base/algebra/arithmetic.hpp"
 #include "krylith/base/algebra/extract.hpp"
+#include "krylith/base/algebra/index_lists.hpp"
 #include "krylith/base/sparse_product.hpp"
 #include "krylith/base/storage/layout_storage.hpp"
 #include "krylith/kernels/elimination.hpp"
@@ -99,24 +100,28 @@ struct SweptFactors {
   Array<T> inverses;
 };
 
-/// Adds the fill of the pattern so far, and keeps what rough factors show to be large. After Anzt, Chow and
-/// Dongarra, "ParILUT", SIAM J. Sci. Comput. 40 (2018).
+/// Adds the fill of the pattern so far, factors on that, and keeps what is large, until little is gained.
+/// After Anzt, Chow and Dongarra, "ParILUT", SIAM J. Sci. Comput. 40 (2018).
 template <class T>
 MatrixPtr<T> with_large_fill(const MatrixPtr<T>& a, const IlutOptions& options) {
-  constexpr int rounds = 4, sweeps = 4;
-  const double most = std::max<double>(options.max_fill * a->nonzeros(), a->nonzeros() + a->rows());
+  const BackendPtr backend = a->backend();
+  const Index n = a->rows();
+  const double most = std::max<double>(options.max_fill * a->nonzeros(), a->nonzeros() + n);
   MatrixPtr<T> kept = a;
-  for (int round = 0; round < rounds; ++round) {
-    const MatrixPtr<T> candidates = with_fill(*a, *kept, *kept);
-    const CheckedCsr<T> all = candidates->checked_csr();
-    const auto [factors, inverses] = SweptFactors<T>(*candidates, sweeps);
-    Significant<T> large{all.layout(), factors.values, inverses,
+  for (Count before = 0; kept->nonzeros() > 1.2 * before && before < 0.8 * most;) {
+    before = kept->nonzeros();
+    const ByLevels<T> ordered(*with_fill(*a, *kept, *kept), RowOrder::given);
+    const CheckedCsr<T> candidates(ordered.matrix, ordered.matrix.values.clone(backend));
+    const Array<T> inverses = eliminate(ordered);
+    Significant<T> large{candidates.layout(), ordered.matrix.values, inverses,
                          static_cast<Real<T>>(options.drop_tolerance)};
-    const Array<Index> lengths(all.rows, all.backend());
-    while (all.backend()->run(all.rows, CountEntries<Significant<T>>{large, lengths}),
-           scan(lengths, all.entries()).total > most)
-      large.tolerance = std::max<Real<T>>(2 * large.tolerance, 1e-10);
-    kept = shared(LocalMatrix<T>(extract_csr(large, all.rows, all.cols, all.entries(), all.backend())));
+    const auto count = [&, lengths = Array<Index>(n, backend)] {
+      backend->run(n, CountEntries<Significant<T>>{large, lengths});
+      return scan(lengths, candidates.entries()).total;
+    };
+    while (count() > most) large.tolerance = std::max<Real<T>>(2 * large.tolerance, 1e-6);
+    kept = shared(permute(LocalMatrix<T>(extract_csr(large, n, n, candidates.entries(), backend)),
+                          places_in_list("order", ordered.levels.order, n, backend)));
   }
   return kept;
 }
