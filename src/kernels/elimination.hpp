@@ -36,12 +36,15 @@ struct Elimination {
         team.set_bits(reinterpret_cast<std::uint32_t&>(slot), RowTable::several);
     }
     team.sync();
-    const auto find = [&](Index column) -> Count {
+    V elsewhere{};  // Takes the updates that miss the pattern, which spares a CPU a branch that it cannot
+                    // predict.
+    const auto entry = [&](Index column) -> V& {
       const Index position = table[column];
-      if (position == RowTable::several) return a.find(i, column);
-      return position != RowTable::none && a.columns[begin + position] == column ? begin + position : -1;
+      const Count at = larger(begin, position == RowTable::several ? a.find(i, column) : begin + position);
+      V* const choices[] = {&elsewhere, values + at};
+      return *choices[a.columns[at] == column];
     };
-    const Count diagonal = find(i);
+    const Count diagonal = a.find(i, i);
     const V original = diagonal < 0 ? V{} : values[diagonal];
     team.sync();
 
@@ -50,12 +53,13 @@ struct Elimination {
       const V multiplier = values[e] * known_inverses[k];
       for (Count f = a.offsets[k + 1] - 1 - team.lane, first = a.offsets[k]; f >= first && a.columns[f] > k;
            f -= team.size) {
-        if (const Count at = find(a.columns[f]); at >= 0) values[at] -= multiplier * known_values[f];
+        entry(a.columns[f]) -= multiplier * known_values[f];
       }
       team.sync();
     }
     if (team.lane == 0)
       inverses[i] = V(Real<T>{1}) / pivot(i, diagonal < 0 ? V{} : values[diagonal], original);
+    team.sync();
   }
 
  private:
@@ -84,7 +88,9 @@ struct EliminateAtOnce {
 
   [[nodiscard]] Count task_size() const { return stretch.task_size() / 2; }
   [[nodiscard]] static bool is_uneven() { return false; }
-  KRYLITH_INLINE void operator()(auto team, Count k) const { eliminate(team, stretch.first + k); }
+  KRYLITH_INLINE void operator()(auto team, Count k) const {
+    stretch.for_rows_of(k, [&](Count row) { eliminate(team, row); });
+  }
 };
 
 /// The rows of several levels, launched over one index.
@@ -97,7 +103,7 @@ struct EliminateInTurn {
   Out<Index> finished;  ///< A zero for each row, for a twin whose rows wait for each other
 
   KRYLITH_INLINE void operator()(auto team, Count /*only*/) const {
-    for (Count k = stretch.first; k < stretch.end; ++k) eliminate(team, k), team.sync();
+    for (Count k = stretch.first; k < stretch.end; ++k) eliminate(team, k);
   }
 };
 

@@ -57,6 +57,15 @@ KRYLITH_INLINE void take_step(const Step& step, Count k) {
 struct Stretch {
   Index first, end, levels;
   float mean_row_length;
+  /// If given, it flags each row that belongs to the same chain as the one before. One thread takes a chain.
+  In<std::uint8_t> continues = {};
+
+  /// Calls work(row) for what falls to index k of a launch over one level.
+  KRYLITH_INLINE void for_rows_of(Count k, auto work) const {
+    if (k += first; continues && continues[k]) return;
+    do work(k);
+    while (continues && continues[++k]);
+  }
 
   /// The rows that repay a task on the host.
   [[nodiscard]] Count task_size() const { return 8 + static_cast<Count>(1024 / (mean_row_length + 1)); }
@@ -69,7 +78,9 @@ struct AtOnce {
   Stretch stretch;
 
   [[nodiscard]] Count task_size() const { return stretch.task_size(); }
-  KRYLITH_INLINE void operator()(Count k) const { take_step(step, stretch.first + k); }
+  KRYLITH_INLINE void operator()(Count k) const {
+    stretch.for_rows_of(k, [&](Count row) { take_step(step, row); });
+  }
 };
 
 /// The rows of several levels, launched over one index. A GPU's twin starts many, and lets each wait for what
@@ -94,12 +105,13 @@ struct CheckLevels {
   };
   CsrPattern a;
   In<Index> levels;
+  In<Index> heads;  ///< If given, the first row of each row's chain. Entries within a chain are right.
   Sum* result;
 
   KRYLITH_INLINE void operator()(Count i, Sum& sum) const {
     Count faults = 0;
     for (Count e = a.offsets[i + 1] - 1, begin = a.offsets[i]; e >= begin && a.columns[e] > i; --e)
-      faults += levels[a.columns[e]] <= levels[i];
+      faults += levels[a.columns[e]] <= levels[i] && !(heads && heads[a.columns[e]] == heads[i]);
     sum += {levels[i] + 1, faults};
   }
 };

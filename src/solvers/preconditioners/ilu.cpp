@@ -70,7 +70,7 @@ Array<T> eliminate(const ByLevels<T>& a, Real<T> shift = 0, Index* indefinite = 
   const Array<Index> finished = zeros<Index>(a.matrix.rows, backend);
   const Elimination<T> rows{a.matrix.view(), a.matrix.values, inverses,  a.matrix.values,
                             inverses,        shift,           indefinite};
-  for (const Stretch& stretch : plan_stretches(a.levels.starts, a.matrix)) {
+  for (const Stretch& stretch : a.levels.stretches(a.matrix)) {
     if (stretch.levels == 1) {
       backend->run(stretch.end - stretch.first, EliminateAtOnce<T>{rows, stretch});
     } else {

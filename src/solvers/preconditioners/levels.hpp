@@ -8,19 +8,25 @@
 
 namespace krylith {
 
-/// Colours that rise with the row along every coupling, so that each entry stays in its triangle.
-Colouring find_levels(const Pattern& a);
+/// Colours whose rows can be worked on at once. On the host they are made of chains: runs of consecutive rows
+/// that may depend on each other, and keep the caches' and prefetchers' sense of place.
+struct Levels : Colouring {
+  Array<std::uint8_t> continues = {};  ///< As kernels::Stretch has it, with one more at the end
 
-/// A matrix with its rows and columns in the order of `levels`.
+  /// For the same rows, numbered from the end. It has no `order`.
+  [[nodiscard]] Levels reversed() const;
+  /// One stretch for each level that is wide enough to repay a launch, and one for each run of the others.
+  [[nodiscard]] std::vector<kernels::Stretch> stretches(const Pattern& rows) const;
+};
+
+/// A matrix with its rows and columns in the order of `levels`. In the given order, each entry stays in its
+/// triangle.
 template <class T>
 struct ByLevels {
   ByLevels(const LocalMatrix<T>& a, RowOrder order);
 
-  Colouring levels;
+  Levels levels;
   CheckedCsr<T> matrix;  ///< In arrays of its own
 };
-
-/// One stretch for each level that is wide enough to repay a launch, and one for each run of the others.
-std::vector<kernels::Stretch> plan_stretches(const std::vector<Index>& starts, const Pattern& triangle);
 
 }  // namespace krylith

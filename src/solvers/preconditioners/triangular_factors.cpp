@@ -19,8 +19,11 @@ CheckedCsr<T> scaled_triangle(const CheckedCsr<T>& a, const Array<T>& inverses, 
 /// Traffic: the triangle, and three or four vectors.
 template <class T>
 struct Triangle {
-  Triangle(CheckedCsr<T> entries, const std::vector<Index>& starts)
-      : rows(std::move(entries)), stretches(plan_stretches(starts, rows)), x(rows.rows, rows.backend()) {}
+  Triangle(CheckedCsr<T> entries, const Levels& levels)
+      : rows(std::move(entries)),
+        continues(levels.continues),
+        stretches(levels.stretches(rows)),
+        x(rows.rows, rows.backend()) {}
 
   void solve(Substitution<T> step) const {
     step.rows = rows.layout(), step.x = x;
@@ -34,6 +37,7 @@ struct Triangle {
   }
 
   CheckedCsr<T> rows;
+  Array<std::uint8_t> continues;
   std::vector<Stretch> stretches;
   Array<T> x;
 };
@@ -44,13 +48,11 @@ template <class T>
 Prepared<T> substitute_exactly(const ByLevels<T>& factors, const Array<T>& inverses,
                                const SubstitutionOptions& options) {
   const auto& [levels, a] = factors;
-  const auto lower = std::make_shared<Triangle<T>>(scaled_triangle(a, inverses, Side::lower), levels.starts);
-  std::shared_ptr<Triangle<T>> upper;
-  if (!options.only_lower) {
-    std::vector<Index> starts(levels.starts.rbegin(), levels.starts.rend());
-    for (Index& start : starts) start = a.rows - start;
-    upper = std::make_shared<Triangle<T>>(scaled_triangle(a, inverses, Side::reversed_upper), starts);
-  }
+  const auto lower = std::make_shared<Triangle<T>>(scaled_triangle(a, inverses, Side::lower), levels);
+  const auto upper = options.only_lower
+                         ? nullptr
+                         : std::make_shared<Triangle<T>>(scaled_triangle(a, inverses, Side::reversed_upper),
+                                                         levels.reversed());
   const Array<Index> sources(a.rows, a.backend()), places(a.rows, a.backend());
   a.backend()->run(a.rows, PlaceEnds{levels.order, options.rows, options.columns, upper ? a.rows - 1 : -1,
                                      sources, places});
