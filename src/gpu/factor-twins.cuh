@@ -147,7 +147,7 @@ void launch_kernel(const InTurn<Step>& kernel, Count /*n*/, const Queue& queue) 
   const Stretch& stretch = kernel.stretch;
   int lanes = 1;
   while (lanes < warp_size &&
-         lanes * WaitingSteps<Step>::held < 0.01 * knob("K_FIT", 130) * stretch.mean_row_length)
+         lanes * WaitingSteps<Step>::held < 0.01 * knob("K_FIT", 130) * stretch.mean_entries)
     lanes *= 2;
   const Count words = (stretch.end - stretch.first) * sizeof(typename Step::Value) / sizeof(Index);
   launch_kernel(Fill<Index>{reinterpret_cast<Index*>(kernel.step.x + stretch.first), -1}, words, queue);

@@ -18,10 +18,13 @@ template <class T>
 struct Elimination {
   using V = Native<T>;
   CsrPattern a;
+  Count band;               ///< From the leftmost diagonal to the rightmost
   Out<T> values, inverses;  ///< The matrix at first; and D^-1
   /// The rows that are subtracted: the same arrays, or those of an earlier sweep.
   In<T> known_values, known_inverses;
-  Real<T> shift = 0;           ///< Enlarges the diagonal by this share
+  bool is_hermitian = false;  ///< Then L is copied from U, which halves the work.
+  Real<T> shift = 0;          ///< Enlarges the diagonal by this share
+
   Out<Index> indefinite = {};  ///< If given, it is raised by a pivot that loses its sign
 
   KRYLITH_INLINE void operator()(auto team, Count i) const {
@@ -36,29 +39,38 @@ struct Elimination {
         team.set_bits(reinterpret_cast<std::uint32_t&>(slot), RowTable::several);
     }
     team.sync();
-    V elsewhere{};  // Takes the updates that miss the pattern, which spares a CPU a branch that it cannot
-                    // predict.
-    const auto entry = [&](Index column) -> V& {
+    V elsewhere{};
+    on_row(team, i, [&](Index column) -> V& {
       const Index position = table[column];
-      const Count at = larger(begin, position == RowTable::several ? a.find(i, column) : begin + position);
-      V* const choices[] = {&elsewhere, values + at};
-      return *choices[a.columns[at] == column];
-    };
-    const Count diagonal = a.find(i, i);
-    const V original = diagonal < 0 ? V{} : values[diagonal];
-    team.sync();
+      const Count at = position == RowTable::several ? a.find(i, column) : begin + position;
+      return at >= begin && a.columns[at] == column ? values[at] : elsewhere;
+    });
+  }
 
-    for (Count e = begin; e < end && a.columns[e] < i; ++e) {
-      const Index k = a.columns[e];
-      const V multiplier = values[e] * known_inverses[k];
-      for (Count f = a.offsets[k + 1] - 1 - team.lane, first = a.offsets[k]; f >= first && a.columns[f] > k;
-           f -= team.size) {
-        entry(a.columns[f]) -= multiplier * known_values[f];
+  /// entry(j) is where the row keeps column j, or else a place that does not matter.
+  KRYLITH_INLINE void on_row(auto team, Count i, auto entry) const {
+    Count e = a.offsets[i];
+    const Count end = a.offsets[i + 1];
+    const V original = entry(i);
+    team.sync();
+    for (; e < end && a.columns[e] < i; ++e) {
+      const Index k = a.columns[e], last_skipped = is_hermitian ? i - 1 : k;
+      const Count first = a.offsets[k], stop = a.offsets[k + 1];
+      V left = entry(k);
+      if (is_hermitian) {
+        Count mirror = stop;
+        while (mirror > first && a.columns[mirror - 1] >= i) --mirror;
+        if (mirror < stop && a.columns[mirror] == i) left = conjugate(known_values[mirror]);
       }
+      const V multiplier = left * known_inverses[k];
+      for (Count f = stop - 1 - team.lane; f >= first && a.columns[f] > last_skipped; f -= team.size)
+        entry(a.columns[f]) -= multiplier * known_values[f];
       team.sync();
+      if (is_hermitian && team.lane == 0) entry(k) = left;
     }
+    const bool has_diagonal = e < end && a.columns[e] == i;
     if (team.lane == 0)
-      inverses[i] = V(Real<T>{1}) / pivot(i, diagonal < 0 ? V{} : values[diagonal], original);
+      inverses[i] = V(Real<T>{1}) / (has_diagonal ? pivot(i, entry(i), original) : pivot(i, {}, {}));
     team.sync();
   }
 
@@ -86,10 +98,10 @@ struct EliminateAtOnce {
   Elimination<T> eliminate;
   Stretch stretch;
 
-  [[nodiscard]] Count task_size() const { return stretch.task_size() / 2; }
+  [[nodiscard]] Count task_size() const { return stretch.task_size(); }
   [[nodiscard]] static bool is_uneven() { return false; }
   KRYLITH_INLINE void operator()(auto team, Count k) const {
-    stretch.for_rows_of(k, [&](Count row) { eliminate(team, row); });
+    stretch.for_rows_of(stretch.first + k, [&](Count row) { eliminate(team, row); });
   }
 };
 
@@ -103,7 +115,8 @@ struct EliminateInTurn {
   Out<Index> finished;  ///< A zero for each row, for a twin whose rows wait for each other
 
   KRYLITH_INLINE void operator()(auto team, Count /*only*/) const {
-    for (Count k = stretch.first; k < stretch.end; ++k) eliminate(team, k);
+    for (Count k = stretch.first; k < stretch.end; ++k)
+      stretch.for_rows_of(k, [&](Count row) { eliminate(team, row); });
   }
 };
 

@@ -53,22 +53,23 @@ KRYLITH_INLINE void take_step(const Step& step, Count k) {
   step.x[k] = step.settle(step.start(k), total);
 }
 
-/// Consecutive rows that make up some levels.
+/// Consecutive rows, which one thread takes in order.
+struct Chain {
+  Index first, end;
+};
+
+/// Consecutive items that make up some levels. An item is a row or, on the host, may be a chain.
 struct Stretch {
   Index first, end, levels;
-  float mean_row_length;
-  /// If given, it flags each row that belongs to the same chain as the one before. One thread takes a chain.
-  In<std::uint8_t> continues = {};
+  float mean_entries;  ///< Of an item
+  In<Chain> chains = {};
 
-  /// Calls work(row) for what falls to index k of a launch over one level.
-  KRYLITH_INLINE void for_rows_of(Count k, auto work) const {
-    if (k += first; continues && continues[k]) return;
-    do work(k);
-    while (continues && continues[++k]);
+  KRYLITH_INLINE void for_rows_of(Count item, auto work) const {
+    if (!chains) return work(item);
+    for (Count row = chains[item].first, last = chains[item].end; row < last; ++row) work(row);
   }
-
-  /// The rows that repay a task on the host.
-  [[nodiscard]] Count task_size() const { return 8 + static_cast<Count>(1024 / (mean_row_length + 1)); }
+  /// The items that repay a task on the host.
+  [[nodiscard]] Count task_size() const { return 1 + static_cast<Count>(1024 / (mean_entries + 1)); }
 };
 
 /// The rows of one level, launched over them.
@@ -79,7 +80,7 @@ struct AtOnce {
 
   [[nodiscard]] Count task_size() const { return stretch.task_size(); }
   KRYLITH_INLINE void operator()(Count k) const {
-    stretch.for_rows_of(k, [&](Count row) { take_step(step, row); });
+    stretch.for_rows_of(stretch.first + k, [&](Count row) { take_step(step, row); });
   }
 };
 
@@ -91,7 +92,8 @@ struct InTurn {
   Stretch stretch;
 
   KRYLITH_INLINE void operator()(Count /*only*/) const {
-    for (Count k = stretch.first; k < stretch.end; ++k) take_step(step, k);
+    for (Count k = stretch.first; k < stretch.end; ++k)
+      stretch.for_rows_of(k, [&](Count row) { take_step(step, row); });
   }
 };
 
@@ -105,13 +107,12 @@ struct CheckLevels {
   };
   CsrPattern a;
   In<Index> levels;
-  In<Index> heads;  ///< If given, the first row of each row's chain. Entries within a chain are right.
   Sum* result;
 
   KRYLITH_INLINE void operator()(Count i, Sum& sum) const {
     Count faults = 0;
     for (Count e = a.offsets[i + 1] - 1, begin = a.offsets[i]; e >= begin && a.columns[e] > i; --e)
-      faults += levels[a.columns[e]] <= levels[i] && !(heads && heads[a.columns[e]] == heads[i]);
+      faults += levels[a.columns[e]] <= levels[i];
     sum += {levels[i] + 1, faults};
   }
 };

@@ -17,9 +17,8 @@ typename MatrixPreconditioner<T>::SetUp sweeps(const RelaxationOptions& options,
   return [=](const LocalMatrix<T>& a) {
     const ByLevels<T> ordered(a, order);
     const Array<T> factors = jacobi_factors(a), inverses(a.rows(), a.backend());
-    a.backend()->run(a.rows(),
-                     kernels::GatherProduct<T>{
-                         ordered.levels.order, factors, {.y = inverses, .alpha = Real<T>(options.omega)}});
+    a.backend()->run(a.rows(), kernels::GatherProduct<T>{
+                                   ordered.order, factors, {.y = inverses, .alpha = Real<T>(options.omega)}});
     return substitute_exactly(ordered, inverses,
                               {.scale = symmetric ? 2 - options.omega : 1, .only_lower = !symmetric});
   };

@@ -62,14 +62,18 @@ MatrixPtr<T> with_levels(const MatrixPtr<T>& a, int levels) {
   return up_to.back();
 }
 
-/// Overwrites the matrix with its factors, and returns D^-1.
+Count band_of(const Pattern& a) { return a.lower_bandwidth + a.upper_bandwidth + 1; }
+
+/// Gives the matrix new values, which are its factors, and returns D^-1.
 template <class T>
-Array<T> eliminate(const ByLevels<T>& a, Real<T> shift = 0, Index* indefinite = nullptr) {
+Array<T> eliminate(ByLevels<T>& a, bool is_hermitian = false, Real<T> shift = 0,
+                   Index* indefinite = nullptr) {
   const BackendPtr& backend = a.matrix.backend();
+  a.matrix.values = a.matrix.values.clone(backend);
   Array<T> inverses(a.matrix.rows, backend);
   const Array<Index> finished = zeros<Index>(a.matrix.rows, backend);
-  const Elimination<T> rows{a.matrix.view(), a.matrix.values, inverses,  a.matrix.values,
-                            inverses,        shift,           indefinite};
+  const Elimination<T> rows{a.matrix.view(), band_of(a.matrix), a.matrix.values, inverses,  a.matrix.values,
+                            inverses,        is_hermitian,      shift,           indefinite};
   for (const Stretch& stretch : a.levels.stretches(a.matrix)) {
     if (stretch.levels == 1) {
       backend->run(stretch.end - stretch.first, EliminateAtOnce<T>{rows, stretch});
@@ -91,8 +95,9 @@ struct SweptFactors {
     for (int sweep = 0; sweep < sweeps; ++sweep) {
       const Array<T> known = std::exchange(factors.values, a.values.clone(a.backend())),
                      known_inverses = std::exchange(inverses, {a.rows, a.backend()});
-      a.backend()->run(a.rows,
-                       EliminateAtOnce<T>{{a.view(), factors.values, inverses, known, known_inverses}, all});
+      a.backend()->run(
+          a.rows,
+          EliminateAtOnce<T>{{a.view(), band_of(a), factors.values, inverses, known, known_inverses}, all});
     }
   }
 
@@ -110,8 +115,8 @@ MatrixPtr<T> with_large_fill(const MatrixPtr<T>& a, const IlutOptions& options) 
   MatrixPtr<T> kept = a;
   for (Count before = 0; kept->nonzeros() > 1.2 * before && before < 0.8 * most;) {
     before = kept->nonzeros();
-    const ByLevels<T> ordered(*with_fill(*a, *kept, *kept), RowOrder::given);
-    const CheckedCsr<T> candidates(ordered.matrix, ordered.matrix.values.clone(backend));
+    ByLevels<T> ordered(*with_fill(*a, *kept, *kept), RowOrder::given);
+    const CheckedCsr<T> candidates = ordered.matrix;
     const Array<T> inverses = eliminate(ordered);
     Significant<T> large{candidates.layout(), ordered.matrix.values, inverses,
                          static_cast<Real<T>>(options.drop_tolerance)};
@@ -121,15 +126,16 @@ MatrixPtr<T> with_large_fill(const MatrixPtr<T>& a, const IlutOptions& options) 
     };
     while (count() > most) large.tolerance = std::max<Real<T>>(2 * large.tolerance, 1e-6);
     kept = shared(permute(LocalMatrix<T>(extract_csr(large, n, n, candidates.entries(), backend)),
-                          places_in_list("order", ordered.levels.order, n, backend)));
+                          places_in_list("order", ordered.order, n, backend)));
   }
   return kept;
 }
 
 template <class T>
-Prepared<T> factor(const LocalMatrix<T>& a, RowOrder order, const Array<Index>& rows) {
-  const ByLevels<T> ordered(a, order);
-  return substitute_exactly(ordered, eliminate(ordered), {.rows = rows});
+Prepared<T> factor(const LocalMatrix<T>& a, RowOrder order, const Array<Index>& rows, bool is_hermitian) {
+  ByLevels<T> ordered(a, order);
+  const Array<T> inverses = eliminate(ordered, is_hermitian && rows.empty());
+  return substitute_exactly(ordered, inverses, {.rows = rows});
 }
 
 // Manteuffel, "An incomplete factorization technique for positive definite linear systems", Math. Comp. 34
@@ -139,11 +145,11 @@ Prepared<T> factor_definitely(const LocalMatrix<T>& a, const IluOptions& options
   if (const Analysis analysis = a.analysis();
       analysis.symmetry == Symmetry::none || !analysis.diagonal_has_one_sign())
     fail("incomplete Cholesky needs a Hermitian matrix whose diagonal has one sign; use 'ilu' for others");
-  const MatrixPtr<T> filled = with_levels(a.share_matrix(), options.levels);
+  const ByLevels<T> filled(*with_levels(a.share_matrix(), options.levels), RowOrder::given);
   for (Real<T> shift = 0; shift < 1e6; shift = std::max<Real<T>>(4 * shift, 1.0 / 256)) {
-    const ByLevels<T> ordered(*filled, RowOrder::given);
+    ByLevels<T> ordered = filled;
     const Array<Index> indefinite = zeros<Index>(1, a.backend());
-    const Array<T> inverses = eliminate(ordered, shift, indefinite.data());
+    const Array<T> inverses = eliminate(ordered, a.is_hermitian(), shift, indefinite.data());
     if (indefinite.get(0) == 0) return substitute_exactly(ordered, inverses);
   }
   fail(
@@ -155,11 +161,11 @@ Prepared<T> factor_definitely(const LocalMatrix<T>& a, const IluOptions& options
 
 template <class T>
 Ilu<T>::Ilu(const LocalMatrix<T>& a, const IluOptions& options, RowOrder order)
-    : MatrixPreconditioner<T>(order == RowOrder::given ? "ilu" : "multicolor-ilu", a,
-                              [=](const LocalMatrix<T>& given) {
-                                const auto [matrix, rows] = FullDiagonal<T>(given);
-                                return factor(*with_levels(matrix, options.levels), order, rows);
-                              }) {
+    : MatrixPreconditioner<T>(
+          order == RowOrder::given ? "ilu" : "multicolor-ilu", a, [=](const LocalMatrix<T>& given) {
+            const auto [matrix, rows] = FullDiagonal<T>(given);
+            return factor(*with_levels(matrix, options.levels), order, rows, given.is_hermitian());
+          }) {
   check_ranges(options);
 }
 
@@ -186,7 +192,7 @@ Ilut<T>::Ilut(const LocalMatrix<T>& a, const IlutOptions& options)
     : MatrixPreconditioner<T>("ilut", a, [=](const LocalMatrix<T>& given) {
         if (options.pivot) return set_up_pivoted_ilut(given, options);
         const auto [matrix, rows] = FullDiagonal<T>(given);
-        return factor(*with_large_fill(matrix, options), RowOrder::given, rows);
+        return factor(*with_large_fill(matrix, options), RowOrder::given, rows, given.is_hermitian());
       }) {
   check_ranges(options);
 }

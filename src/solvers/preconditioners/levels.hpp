@@ -8,25 +8,26 @@
 
 namespace krylith {
 
-/// Colours whose rows can be worked on at once. On the host they are made of chains: runs of consecutive rows
-/// that may depend on each other, and keep the caches' and prefetchers' sense of place.
-struct Levels : Colouring {
-  Array<std::uint8_t> continues = {};  ///< As kernels::Stretch has it, with one more at the end
+/// Items in groups, such that none depends on its own group or a later one.
+struct Levels {
+  std::vector<Index> starts;
+  Array<kernels::Chain> chains = {};  ///< The items. If there are none, the items are the rows.
 
-  /// For the same rows, numbered from the end. It has no `order`.
-  [[nodiscard]] Levels reversed() const;
+  /// For the same rows, numbered from the end.
+  [[nodiscard]] Levels reversed(Index rows) const;
   /// One stretch for each level that is wide enough to repay a launch, and one for each run of the others.
   [[nodiscard]] std::vector<kernels::Stretch> stretches(const Pattern& rows) const;
 };
 
-/// A matrix with its rows and columns in the order of `levels`. In the given order, each entry stays in its
-/// triangle.
+/// A matrix and its levels. Unless it is multicoloured, each entry stays in its triangle: a device gets the
+/// rows level by level, and the host, whose caches like the order that they have, gets chains of them.
 template <class T>
 struct ByLevels {
-  ByLevels(const LocalMatrix<T>& a, RowOrder order);
+  ByLevels(const LocalMatrix<T>& a, RowOrder row_order);
 
+  CheckedCsr<T> matrix;  ///< It may share the given arrays.
+  Array<Index> order;    ///< The given row that each of its rows was
   Levels levels;
-  CheckedCsr<T> matrix;  ///< In arrays of its own
 };
 
 }  // namespace krylith

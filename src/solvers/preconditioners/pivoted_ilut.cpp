@@ -40,7 +40,7 @@ Prepared<T> set_up_pivoted_ilut(const LocalMatrix<T>& a, const IlutOptions& opti
   const ByLevels<T> ordered(LocalMatrix<T>(Csr<T>{n, n, place(offsets), place(columns), place(values)}),
                             RowOrder::given);
   const Array<T> by_row = place(inverses), by_level(n, backend);
-  backend->run(n, kernels::GatherProduct<T>{ordered.levels.order, by_row, {.y = by_level}});
+  backend->run(n, kernels::GatherProduct<T>{ordered.order, by_row, {.y = by_level}});
   return substitute_exactly(ordered, by_level, {.rows = place(arranged.rows), .columns = place(targets)});
 }
 

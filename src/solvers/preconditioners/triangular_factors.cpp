@@ -21,7 +21,7 @@ template <class T>
 struct Triangle {
   Triangle(CheckedCsr<T> entries, const Levels& levels)
       : rows(std::move(entries)),
-        continues(levels.continues),
+        chains(levels.chains),
         stretches(levels.stretches(rows)),
         x(rows.rows, rows.backend()) {}
 
@@ -37,7 +37,7 @@ struct Triangle {
   }
 
   CheckedCsr<T> rows;
-  Array<std::uint8_t> continues;
+  Array<Chain> chains;
   std::vector<Stretch> stretches;
   Array<T> x;
 };
@@ -47,15 +47,15 @@ struct Triangle {
 template <class T>
 Prepared<T> substitute_exactly(const ByLevels<T>& factors, const Array<T>& inverses,
                                const SubstitutionOptions& options) {
-  const auto& [levels, a] = factors;
+  const auto& [a, order, levels] = factors;
   const auto lower = std::make_shared<Triangle<T>>(scaled_triangle(a, inverses, Side::lower), levels);
   const auto upper = options.only_lower
                          ? nullptr
                          : std::make_shared<Triangle<T>>(scaled_triangle(a, inverses, Side::reversed_upper),
-                                                         levels.reversed());
+                                                         levels.reversed(a.rows));
   const Array<Index> sources(a.rows, a.backend()), places(a.rows, a.backend());
-  a.backend()->run(a.rows, PlaceEnds{levels.order, options.rows, options.columns, upper ? a.rows - 1 : -1,
-                                     sources, places});
+  a.backend()->run(a.rows,
+                   PlaceEnds{order, options.rows, options.columns, upper ? a.rows - 1 : -1, sources, places});
   const auto scale = static_cast<Real<T>>(options.scale);
   return {.recordable = true, .iterations = 50, .faster = [=](const T* b, const Epilogue<T>& out) {
             lower->solve({.sources = sources, .factors = inverses, .b = b, .scale = scale});
