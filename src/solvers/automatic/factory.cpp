@@ -1,6 +1,7 @@
 #include "krylith/solvers/automatic/factory.hpp"
 
 #include "krylith/solvers/direct/direct.hpp"
+#include "krylith/solvers/krylov/normal_equations.hpp"
 #include "krylith/solvers/krylov/solver.hpp"
 #include "krylith/solvers/preconditioners/approximate_inverse.hpp"
 #include "krylith/solvers/preconditioners/cpr.hpp"
@@ -22,7 +23,7 @@ template <class T>
 std::shared_ptr<Operator<T>> make_inverse(const LocalMatrix<T>& a, const SolveOptions& given,
                                           const AmgHints<T>& hints = {}) {
   const SolveOptions options = complete(situation_of(a, hints), given);
-  std::shared_ptr<Operator<T>> m = make_preconditioner(a, options, hints);
+  std::shared_ptr<Operator<T>> m = make_preconditioner(*matrix_to_precondition(a, options), options, hints);
   if (options.solver != Method::automatic)
     return std::make_shared<KrylovSolver<T>>(options.solver, a, m.get(), options.iteration);
   if (!m) fail("nested options with the preconditioner 'none' must name a solver");
@@ -57,6 +58,14 @@ bool is_fixed_and_symmetric(const Nested& nested) {
 }
 
 }  // namespace
+
+template <class T>
+std::shared_ptr<const LocalMatrix<T>> matrix_to_precondition(const LocalMatrix<T>& a,
+                                                             const SolveOptions& options) {
+  if (options.solver != Method::lsqr || options.preconditioner == Preconditioner::none)
+    return a.share_matrix();
+  return normal_equations(a, options.preconditioner == Preconditioner::jacobi).share_matrix();
+}
 
 bool keeps_symmetry(const SolveOptions& options) {
   switch (options.preconditioner) {
@@ -151,6 +160,8 @@ std::shared_ptr<Operator<T>> make_preconditioner(const LocalMatrix<T>& a, const 
 }
 
 #define INSTANTIATE(T)                                                                                  \
+  template std::shared_ptr<const LocalMatrix<T>> matrix_to_precondition(const LocalMatrix<T>&,          \
+                                                                        const SolveOptions&);           \
   template std::shared_ptr<Operator<T>> make_preconditioner(const LocalMatrix<T>&, const SolveOptions&, \
                                                             const AmgHints<T>&);
 KRYLITH_FOR_EACH_SCALAR(INSTANTIATE)
