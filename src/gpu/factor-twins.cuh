@@ -26,9 +26,9 @@ struct Mailbox {
   static constexpr int words = sizeof(V) / sizeof(Word);
   static constexpr Word absent = ~Word{0};
 
-  __device__ static bool receive(const V* place, V& value) {
+  /// Apart from is_there(), so that several loads are under way before any is looked at.
+  __device__ static V receive(const V* place) {
     Word parts[words];
-    bool is_there = true;
     for (int k = 0; k < words; ++k) {
       const Word* word = reinterpret_cast<const Word*>(place) + k;
       if constexpr (sizeof(Word) == 8) {
@@ -36,10 +36,16 @@ struct Mailbox {
       } else {
         asm volatile("ld.relaxed.gpu.global.b32 %0, [%1];" : "=r"(parts[k]) : "l"(word));
       }
-      is_there &= parts[k] != absent;
     }
+    V value;
     memcpy(&value, parts, sizeof(V));
-    return is_there;
+    return value;
+  }
+
+  __device__ static bool is_there(const V& value) {
+    Word parts[words];
+    memcpy(parts, &value, sizeof(V));
+    return parts[0] != absent && parts[words - 1] != absent;
   }
 
   __device__ static void send(V* place, const V& value) {
@@ -81,11 +87,10 @@ struct Tickets : TraversalDefaults {
   }
 };
 
-template <class Step>
+/// Each lane has `held` entries in registers while it waits.
+template <class Step, int held>
 struct WaitingSteps : Tickets {
   using Tickets::Tickets;
-  static constexpr int held = 4;  ///< The entries that a lane has in registers while it waits
-  int pause = knob("K_PAUSE", 0);
 
   // Rows of one warp may depend on each other, so none blocks: the warp polls until all are done.
   __device__ void operator()(const InTurn<Step>& kernel, Count, NoSum) const {
@@ -109,18 +114,20 @@ struct WaitingSteps : Tickets {
       fetch();
       const Value start = is_sent || lane > 0 ? Value{} : step.start(k);
       typename Step::Total total{};
-      Value known[held];
+      Value known[held] = {};
       unsigned missing = ~0U;
       do {
         if (e < end) {
-          unsigned still = 0;
 #pragma unroll
-          for (int q = 0; q < held; ++q) {
-            if (columns[q] >= 0 && (missing >> q & 1) &&
-                !Mailbox<Value>::receive(step.x + columns[q], known[q]) && columns[q] >= stretch.first)
-              still |= 1 << q;
-          }
-          missing = still;
+          for (int q = 0; q < held; ++q)
+            if (columns[q] >= 0 && (missing >> q & 1))
+              known[q] = Mailbox<Value>::receive(step.x + columns[q]);
+          missing = 0;
+#pragma unroll
+          for (int q = 0; q < held; ++q)
+            missing |=
+                static_cast<unsigned>(columns[q] >= stretch.first && !Mailbox<Value>::is_there(known[q]))
+                << q;
           if (missing == 0) {
 #pragma unroll
             for (int q = 0; q < held; ++q)
@@ -134,8 +141,6 @@ struct WaitingSteps : Tickets {
           const auto whole = sum_over_lanes(total, lanes);
           if (is_due && lane == 0) Mailbox<Value>::send(step.x + k, step.settle(start, whole));
           is_sent |= is_due;
-        } else if (pause > 0) {
-          __nanosleep(pause);
         }
       } while (!__all_sync(~0U, is_sent));
     });
@@ -145,16 +150,20 @@ struct WaitingSteps : Tickets {
 template <class Step>
 void launch_kernel(const InTurn<Step>& kernel, Count /*n*/, const Queue& queue) {
   const Stretch& stretch = kernel.stretch;
+  const int held = knob("K_HELD", 4);
   int lanes = 1;
-  while (lanes < warp_size &&
-         lanes * WaitingSteps<Step>::held < 0.01 * knob("K_FIT", 130) * stretch.mean_entries)
-    lanes *= 2;
+  while (lanes < warp_size && lanes * held < 0.01 * knob("K_FIT", 130) * stretch.mean_entries) lanes *= 2;
   const Count words = (stretch.end - stretch.first) * sizeof(typename Step::Value) / sizeof(Index);
   launch_kernel(Fill<Index>{reinterpret_cast<Index*>(kernel.step.x + stretch.first), -1}, words, queue);
-  launch_with(kernel, WaitingSteps<Step>(stretch, lanes, knob("K_AHEAD", 10), queue), queue);
+  if (held == 1)
+    launch_with(kernel, WaitingSteps<Step, 1>(stretch, lanes, knob("K_AHEAD", 16), queue), queue);
+  if (held == 2)
+    launch_with(kernel, WaitingSteps<Step, 2>(stretch, lanes, knob("K_AHEAD", 16), queue), queue);
+  if (held == 4)
+    launch_with(kernel, WaitingSteps<Step, 4>(stretch, lanes, knob("K_AHEAD", 16), queue), queue);
 }
 
-/// A warp eliminates a row once the rows of its left part have raised their flags.
+/// A warp eliminates a row, and waits for the flag of each row that it subtracts.
 template <class T>
 struct WaitingEliminations : Tickets {
   using Tickets::Tickets;
@@ -163,18 +172,15 @@ struct WaitingEliminations : Tickets {
     __shared__ RowTable tables[block_size / warp_size];
     const Team<warp_size, RowTable> team{static_cast<int>(threadIdx.x % warp_size),
                                          tables[threadIdx.x / warp_size]};
-    const CsrPattern& a = kernel.eliminate.a;
+
     volatile Index* finished = kernel.finished;
     for_each_row([&](Count i) {
       if (i >= stretch.end) return;
-      for (Count e = a.offsets[i] + team.lane, end = a.offsets[i + 1]; e < end && a.columns[e] < i;
-           e += team.size) {
-        const Index k = a.columns[e];
-        while (k >= stretch.first && finished[k] == 0) __nanosleep(20);
-      }
-      team.sync();
-      __threadfence();
-      kernel.eliminate(team, i);
+      kernel.eliminate(team, i, [&](Index k) {
+        if (k < stretch.first) return;
+        while (finished[k] == 0) __nanosleep(20);
+        __threadfence();
+      });
       __threadfence();
       team.sync();
       if (team.lane == 0) finished[i] = 1;
@@ -184,7 +190,7 @@ struct WaitingEliminations : Tickets {
 
 template <class T>
 void launch_kernel(const EliminateInTurn<T>& kernel, Count /*n*/, const Queue& queue) {
-  launch_with(kernel, WaitingEliminations<T>(kernel.stretch, warp_size, 3, queue), queue);
+  launch_with(kernel, WaitingEliminations<T>(kernel.stretch, warp_size, knob("K_ELIM", 30), queue), queue);
 }
 
 }  // namespace krylith::gpu

@@ -77,7 +77,7 @@ HWY_INLINE void eliminate(const kernels::Elimination<T> rows, const kernels::Str
     if (size > widest) return rows(team, i);
     const Count begin = a.offsets[i], last = a.offsets[i + 1];
     for (Count e = begin; e < last; ++e) entry(a.columns[e]) = rows.values[e];
-    rows.on_row(team, i, entry);
+    rows.on_row(team, i, kernels::NoWait(), entry);
     for (Count e = begin; e < last; ++e) rows.values[e] = entry(a.columns[e]);
   });
 }

@@ -14,6 +14,10 @@ struct RowTable {
   KRYLITH_INLINE Index& operator[](Index column) { return positions[column * 0x9e3779b1U >> 24]; }
 };
 
+struct NoWait {
+  KRYLITH_INLINE void operator()(Index /*row*/) const {}
+};
+
 template <class T>
 struct Elimination {
   using V = Native<T>;
@@ -27,7 +31,9 @@ struct Elimination {
 
   Out<Index> indefinite = {};  ///< If given, it is raised by a pivot that loses its sign
 
-  KRYLITH_INLINE void operator()(auto team, Count i) const {
+  /// await(k) returns once row k is finished.
+  template <class Await = NoWait>
+  KRYLITH_INLINE void operator()(auto team, Count i, Await await = {}) const {
     const Count begin = a.offsets[i], end = a.offsets[i + 1];
     RowTable& table = team.scratch;
     for (int slot = team.lane; slot < RowTable::slots; slot += team.size)
@@ -36,11 +42,11 @@ struct Elimination {
     for (Count e = begin + team.lane; e < end; e += team.size) {
       Index& slot = table[a.columns[e]];
       if (team.replace_if(slot, RowTable::none, e - begin) != RowTable::none)
-        team.set_bits(reinterpret_cast<std::uint32_t&>(slot), RowTable::several);
+        team.set_bits(reinterpret_cast<std::uint32_t&>(slot), static_cast<std::uint32_t>(RowTable::several));
     }
     team.sync();
     V elsewhere{};
-    on_row(team, i, [&](Index column) -> V& {
+    on_row(team, i, await, [&](Index column) -> V& {
       const Index position = table[column];
       const Count at = position == RowTable::several ? a.find(i, column) : begin + position;
       return at >= begin && a.columns[at] == column ? values[at] : elsewhere;
@@ -48,7 +54,7 @@ struct Elimination {
   }
 
   /// entry(j) is where the row keeps column j, or else a place that does not matter.
-  KRYLITH_INLINE void on_row(auto team, Count i, auto entry) const {
+  KRYLITH_INLINE void on_row(auto team, Count i, auto await, auto entry) const {
     Count e = a.offsets[i];
     const Count end = a.offsets[i + 1];
     const V original = entry(i);
@@ -56,12 +62,9 @@ struct Elimination {
     for (; e < end && a.columns[e] < i; ++e) {
       const Index k = a.columns[e], last_skipped = is_hermitian ? i - 1 : k;
       const Count first = a.offsets[k], stop = a.offsets[k + 1];
-      V left = entry(k);
-      if (is_hermitian) {
-        Count mirror = stop;
-        while (mirror > first && a.columns[mirror - 1] >= i) --mirror;
-        if (mirror < stop && a.columns[mirror] == i) left = conjugate(known_values[mirror]);
-      }
+      const Count mirror = is_hermitian ? a.find(k, i) : -1;
+      await(k);
+      const V left = mirror < 0 ? entry(k) : conjugate(known_values[mirror]);
       const V multiplier = left * known_inverses[k];
       for (Count f = stop - 1 - team.lane; f >= first && a.columns[f] > last_skipped; f -= team.size)
         entry(a.columns[f]) -= multiplier * known_values[f];
