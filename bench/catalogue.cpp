@@ -103,7 +103,7 @@ Row time_iteration(const Run& run, const Entry& entry, SolveOptions options) {
   const auto start = [&]() -> Sampler {
     return [&, launch = peers.iterate_as({problem, entry.petsc, entry.one_process}, span)] {
       const PeerSolve theirs = launch();
-      if (theirs.iterations != span.many) fail<Error>("it stopped after {} iterations", theirs.iterations);
+      if (theirs.iterations < span.many) fail<Error>("it stopped after {} iterations", theirs.iterations);
       their_residual = theirs.residual;
       return theirs.seconds;
     };

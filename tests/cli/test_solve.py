@@ -56,7 +56,9 @@ class Answers(CommandTest):
             command = "solve", "A.mtx", "--rhs", "b.mtx", "--solver", "lsqr"
             report = self.json(*command, "-o", "x.mtx")
             self.assertEqual((report["status"], report["rows"], report["cols"]), (status, *a.shape))
-            np.testing.assert_allclose(scipy.io.mmread("x.mtx"), np.linalg.lstsq(a.toarray(), b, rcond=None)[0], atol=1e-4)
+            np.testing.assert_allclose(
+                scipy.io.mmread("x.mtx"), np.linalg.lstsq(a.toarray(), b, rcond=None)[0], atol=1e-4
+            )
             self.assertEqual(self.json(*command, "--guess", "x.mtx")["iterations"], 0)
             self.assertEqual("least-squares" in self.krylith(*command).stdout, status == "least_squares")
             self.refused(command[:4], "not square; --solver lsqr")
