@@ -6,6 +6,10 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(krylith_python NB_SUPPRESS_WARNINGS ${sources})
+# nanobind's own sources are compiled here too, but are not ours to lint.
+get_target_property(nanobind_library krylith_python LINK_LIBRARIES)
+list(FILTER nanobind_library INCLUDE REGEX "^nanobind")
+set_target_properties(${nanobind_library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF COMPILE_WARNING_AS_ERROR OFF)
 target_link_libraries(krylith_python PRIVATE krylith::krylith fmt::fmt OpenMP::OpenMP_CXX)
 target_compile_definitions(krylith_python PRIVATE KRYLITH_PYTHON_VERSION="${PROJECT_VERSION}")
 # PyTorch and CuPy bring a CUDA runtime of their own, whose symbols must not mix with ours.

@@ -55,8 +55,7 @@ auto make_stream(unsigned flags) {
 
 /// Marks what the stream holds now.
 auto mark(cudaStream_t stream) {
-  const auto event =
-      owned("ordering streams", cudaEventDestroy, cudaEventCreateWithFlags, cudaEventDisableTiming);
+  auto event = owned("ordering streams", cudaEventDestroy, cudaEventCreateWithFlags, cudaEventDisableTiming);
   check(cudaEventRecord(event.get(), stream), "ordering streams");
   return event;
 }

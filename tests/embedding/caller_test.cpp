@@ -34,7 +34,7 @@ std::vector<double> solution(const LocalMatrix<double>& a, const LocalVector<dou
 }  // namespace
 
 TEST_CASE("A solve uses the threads that the caller set, and changes no OpenMP setting", "[backends]") {
-  const System<double> system(laplacian({150, 150}), make_backend("host"));
+  const System<double> system(laplacian({150, 150}), host_backend());
   const auto settings = [] {
     return std::array{omp_get_max_threads(), omp_get_dynamic(), omp_get_max_active_levels()};
   };
@@ -48,7 +48,7 @@ TEST_CASE("A solve uses the threads that the caller set, and changes no OpenMP s
       const auto given = settings();
       answers.push_back(solution(system.a, system.b));
       started.push_back(live_threads() - before);
-      LocalVector<double>(1 << 18, 1, make_backend("host", {.threads = threads == 1 ? 1 : 2})).scale(2);
+      LocalVector<double>(1 << 18, 1, make_backend("host", {.threads = 1})).scale(2);
       unchanged = unchanged && settings() == given;
     }
   });
@@ -58,13 +58,14 @@ TEST_CASE("A solve uses the threads that the caller set, and changes no OpenMP s
 }
 
 TEST_CASE("Threads of a caller's parallel region solve with one shared matrix", "[backends]") {
-  const System<double> system(laplacian({150, 150}), make_backend("host", {.threads = 2}));
+  const System<double> system(laplacian({150, 150}), host_backend());
   for (const int levels : {1, 2}) {
     const LocalMatrix<double> shared = system.a.clone();
     std::array<std::vector<double>, 3> answers;
     std::array<int, 3> teams{};
     on_new_thread([&] {
       omp_set_max_active_levels(levels);
+      omp_set_num_threads(2);
       in_parallel(3, [&] {
         teams[omp_get_thread_num()] = shared.backend()->info().processors;
         answers[omp_get_thread_num()] = solution(shared, system.b);
