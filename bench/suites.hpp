@@ -24,7 +24,4 @@ bool applies(const std::string& suite, const std::string& system);
 /// A measurement that throws becomes a failed row, and the rest go on.
 void run_suite(const std::string& suite, const Bench& bench, const Problem& problem, Report& report);
 
-/// Makes its own matrices.
-void dense_suite(const Bench& bench, Report& report);
-
 }  // namespace krylith::bench

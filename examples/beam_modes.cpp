@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <krylith/krylith.hpp>
-#include <krylith/solvers/eigen/eigen.hpp>
 #include <numbers>
 
 namespace {

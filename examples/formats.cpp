@@ -1,4 +1,4 @@
-// Multiplies one matrix in each of the seven formats, and in the layout that the library finds fastest.
+// Multiplies one matrix in each of the eight formats, and in the layout that the library finds fastest.
 //
 //   krylith generate poisson 50 -o A.mtx
 //   example_formats A.mtx
@@ -26,8 +26,8 @@ int main(int argc, char** argv) try {
     all_agree &= y.norm() <= 1e-12 * a.frobenius_norm();
   };
 
-  for (const Format format :
-       {Format::dense, Format::csr, Format::coo, Format::ell, Format::hyb, Format::dia, Format::bcsr}) {
+  for (const Format format : {Format::dense, Format::csr, Format::coo, Format::ell, Format::hyb, Format::dia,
+                              Format::bcsr, Format::mcsr}) {
     try {
       auto copy = a.clone();
       copy.convert_to(format);

@@ -7,8 +7,6 @@
 #include <cmath>
 #include <fstream>
 #include <iostream>
-#include <krylith/base/assembly/assembler.hpp>
-#include <krylith/base/assembly/dirichlet.hpp>
 #include <krylith/krylith.hpp>
 #include <numbers>
 #include <random>

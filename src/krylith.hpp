@@ -1,6 +1,13 @@
 // Everything that a user of Krylith needs.
 #pragma once
 
+#include "krylith/base/algebra/arithmetic.hpp"
+#include "krylith/base/algebra/bounds.hpp"
+#include "krylith/base/algebra/extract.hpp"
+#include "krylith/base/algebra/ordering.hpp"
+#include "krylith/base/algebra/stencil_operator.hpp"
+#include "krylith/base/assembly/assembler.hpp"
+#include "krylith/base/assembly/dirichlet.hpp"
 #include "krylith/base/dense/algebra.hpp"
 #include "krylith/base/dense/batched.hpp"
 #include "krylith/base/dense/factorizations.hpp"
@@ -16,7 +23,9 @@
 #include "krylith/solvers/automatic/solve.hpp"
 #include "krylith/solvers/configuration/configuration.hpp"
 #include "krylith/solvers/direct/direct.hpp"
+#include "krylith/solvers/eigen/eigen.hpp"
 #include "krylith/solvers/krylov/solver.hpp"
+#include "krylith/solvers/many/batch.hpp"
 #include "krylith/solvers/multigrid/amg.hpp"
 #include "krylith/solvers/preconditioners/approximate_inverse.hpp"
 #include "krylith/solvers/preconditioners/cpr.hpp"

@@ -260,7 +260,8 @@ void Hierarchy<T>::update(const LocalMatrix<T>& a) {
   const Pattern before = saved_ ? saved_->scalars : Pattern(a_->checked_csr());
   const bool same = same_pattern(a.checked_csr(), before);
   // A move is no change of pattern, nor is a value that turns zero in a format that pads with zeros.
-  const bool pads = a.format() == Format::dense || a.format() == Format::dia || a.format() == Format::bcsr;
+  const bool pads = a.format() == Format::dense || a.format() == Format::dia || a.format() == Format::bcsr ||
+                    a.format() == Format::mcsr;
   const bool excused = a.rows() == before.rows && (pads || !same_place(*before.backend(), *a_->backend()));
   if (!same && !excused)
     fail("update needs the same pattern on the same backend; build a new Amg for this matrix");
