@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <krylith/krylith.hpp>
-#include <numbers>
 
 namespace {
 
