@@ -31,6 +31,7 @@ struct Entry {
 std::vector<Entry> entries() {
   const std::string plain = " -pc_type jacobi -ksp_norm_type unpreconditioned",
                     right = plain + " -ksp_pc_side right";
+  const std::string schwarz = "-pc_type asm -pc_asm_blocks 16 -sub_pc_type ilu";
   return {
       {"cg", definite, R"({"solver": "cg"})", "-ksp_type cg" + plain},
       {"fcg", definite, R"({"solver": "fcg"})", "-ksp_type fcg -ksp_fcg_mmax 1" + plain},
@@ -60,6 +61,32 @@ std::vector<Entry> entries() {
       {"neumann", general, R"({"preconditioner": "neumann"})"},
       {"amg", definite, R"({"preconditioner": "amg"})", "-pc_type gamg"},
       {"ilu", general, R"({"preconditioner": "ilu"})", "-pc_type ilu", true},
+      {"ilu1", general, R"({"preconditioner": "ilu", "ilu": {"levels": 1}})",
+       "-pc_type ilu -pc_factor_levels 1", true},
+      {"ic", definite, R"({"preconditioner": "ic"})", "-pc_type icc", true},
+      {"multicolor-ilu", general, R"({"preconditioner": "multicolor-ilu"})"},
+      {"fixed-point-ilu", general, R"({"preconditioner": "fixed-point-ilu"})"},
+      {"ilut", general, R"({"preconditioner": "ilut", "ilut": {"pivot": false}})"},
+      {"block-jacobi", definite, R"({"preconditioner": "block-jacobi", "block_jacobi": {"block_size": 4}})",
+       "-pc_type pbjacobi -matload_block_size 4"},
+      {"gauss-seidel", general, R"({"preconditioner": "gauss-seidel"})", "-pc_type sor -pc_sor_local_forward",
+       true},
+      {"sgs", definite, R"({"preconditioner": "sgs"})", "-pc_type sor", true},
+      {"multicolor-gs", general, R"({"preconditioner": "multicolor-gauss-seidel"})"},
+      {"multicolor-sgs", definite, R"({"preconditioner": "multicolor-sgs"})"},
+      {"fsai", definite, R"({"preconditioner": "fsai"})"},
+      {"spai", general, R"({"preconditioner": "spai"})"},
+      {"schwarz", definite, R"({"preconditioner": "schwarz", "schwarz": {"subdomains": 16}})",
+       schwarz + " -pc_asm_type basic"},
+      {"ras", general, R"({"preconditioner": "ras", "schwarz": {"subdomains": 16}})", schwarz},
+      {"multi-elimination", general, R"({"preconditioner": "multi-elimination"})"},
+      {"field-split", general,
+       R"({"preconditioner": "field-split", "field_split": {"layout": {"count": 2},
+           "first": {"preconditioner": "jacobi"}, "others": {"preconditioner": "jacobi"}}})",
+       "-pc_type fieldsplit -matload_block_size 2 -fieldsplit_pc_type jacobi"},
+      {"schur", general, R"({"preconditioner": "schur", "schur": {"split": 16384}})"},
+      {"cpr", general, R"({"preconditioner": "cpr", "cpr": {"cells": {"block_size": 2}}})"},
+      {"mixed-precision", definite, R"({"preconditioner": "mixed-precision"})"},
   };
 }
 

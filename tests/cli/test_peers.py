@@ -15,6 +15,7 @@ PETSC = os.environ.get("KRYLITH_PETSC")
 
 DEFINITE = "gr_30_30 ani4 pyamg_airfoil pyamg_bar bcsstk16"
 GENERAL = "pyamg_airfoil pde900 bfwa62 pyamg_recirc_flow gr_30_30"
+EVEN = "gr_30_30 pyamg_airfoil pyamg_bar bcsstk16 pyamg_local_disc_galerkin_diffusion"
 # The stationary methods need a bound on the spectrum, and LSQR a condition number that it can square.
 EASY = "gr_30_30 mesh3e1 pyamg_airfoil jpwh_991 pde900"
 
@@ -49,6 +50,28 @@ CASES = [
     (EASY, "solver=lsqr preconditioner=none", "-ksp_type lsqr -pc_type none -ksp_convergence_test default"),
     (DEFINITE, "solver=cg preconditioner=ilu", "-ksp_type cg -pc_type ilu"),
     (GENERAL, "solver=gmres preconditioner=ilu", "-ksp_type gmres -pc_type ilu" + RIGHT),
+    (
+        GENERAL,
+        "solver=gmres preconditioner=ilu ilu.levels=1",
+        "-ksp_type gmres -pc_type ilu -pc_factor_levels 1" + RIGHT,
+    ),
+    (DEFINITE, "solver=cg preconditioner=ic", "-ksp_type cg -pc_type icc"),
+    (DEFINITE, "solver=cg preconditioner=sgs", "-ksp_type cg -pc_type sor -mat_no_inode"),
+    (
+        GENERAL,
+        "solver=gmres preconditioner=gauss-seidel",
+        "-ksp_type gmres -pc_type sor -pc_sor_local_forward -mat_no_inode" + RIGHT,
+    ),
+    (
+        EVEN,
+        "solver=cg preconditioner=block-jacobi block_jacobi.block_size=2",
+        "-ksp_type cg -pc_type pbjacobi -matload_block_size 2",
+    ),
+    (
+        GENERAL,
+        "solver=gmres preconditioner=ras schwarz.subdomains=4",
+        "-ksp_type gmres -pc_type asm -pc_asm_blocks 4 -sub_pc_type ilu" + RIGHT,
+    ),
 ]
 
 

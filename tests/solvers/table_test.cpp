@@ -1,5 +1,7 @@
 // Each solver with each preconditioner that suits it, asked for by name.
+#include <algorithm>
 #include <map>
+#include <span>
 
 #include "system.hpp"
 
@@ -11,6 +13,7 @@ enum Trait {
   varies = 2,          ///< Not one fixed linear map
   needs_definite = 4,  ///< Takes only a Hermitian definite matrix
   transposes = 8,      ///< Equals its plain transpose if a complex matrix does, as COCG needs
+  overshoots = 16,     ///< Corrects some unknowns twice, so that a fixed-point iteration needs damping
 };
 
 struct Row {
@@ -32,6 +35,26 @@ const std::vector<Row>& preconditioners() {
       {"direct", symmetric | transposes},
       {"inner", symmetric | varies,
        R"({"inner": {"solver": "gmres", "preconditioner": "jacobi", "iteration": {"max_iterations": 3}}})"},
+      {"block-jacobi", symmetric | transposes},
+      {"gauss-seidel", 0},
+      {"sgs", symmetric | transposes},
+      {"multicolor-gauss-seidel", 0},
+      {"multicolor-sgs", symmetric | transposes},
+      {"ilu", symmetric | transposes, R"({"ilu": {"levels": 1}})"},
+      {"ic", symmetric | needs_definite},
+      {"multicolor-ilu", symmetric | transposes},
+      {"fixed-point-ilu", 0},
+      {"fsai", symmetric | needs_definite},
+      {"spai", 0},
+      {"schwarz", symmetric | transposes | overshoots},
+      {"ras", 0},
+      {"multi-elimination", symmetric},
+      {"field-split", 0, R"({"field_split": {"layout": {"count": 2}}})"},
+      {"schur", 0, R"({"schur": {"split": 100}})"},
+      {"cpr", 0, R"({"cpr": {"cells": {"block_size": 2}}})"},
+      {"variable", symmetric | varies,
+       R"({"variable": {"first": {"preconditioner": "ilu"}, "second": {"preconditioner": "sgs"}}})"},
+      {"mixed-precision", symmetric | varies},
   };
   return rows;
 }
@@ -48,6 +71,13 @@ std::optional<Coefficients> matrix_for(Method method, int traits, bool complex) 
 
 }  // namespace
 
+TEST_CASE("The table has every preconditioner", "[methods]") {
+  for (const std::string_view name : std::span(preconditioner_names).subspan(1)) {
+    CAPTURE(name);
+    CHECK(std::ranges::count(preconditioners(), name, &Row::name) > 0);
+  }
+}
+
 TEMPLATE_TEST_CASE("Each solver converges with each preconditioner that suits it, and sooner than without",
                    "[methods]", double, ComplexDouble) {
   for (const Method method : every_method()) {
@@ -62,6 +92,7 @@ TEMPLATE_TEST_CASE("Each solver converges with each preconditioner that suits it
         set_option(options, "solver", to_string(method));
         set_option(options, "preconditioner", preconditioner.name);
         if (preconditioner.name == "none") options.iteration.damping = 0.015;  // The entries reach 96.
+        if (preconditioner.traits & overshoots) options.iteration.damping = 0.6;
         LocalVector<TestType> x;
         const SolveResult result = solve(system.a, system.b, x, options);
         check_solved(result, system.reference, system.rhs, x);

@@ -62,14 +62,13 @@ class Planner {
       add(given_.solver, named, "it was asked for", {});
       return;
     }
-    const bool keeps_symmetry = named == none || named == jacobi || named == amg || named == ilu ||
-                                named == chebyshev || named == neumann;
-    if (is_definite_ && keeps_symmetry) add(Method::cg, named, std::string(definite_reason()), {});
+    if (is_definite_ && keeps_symmetry(given_)) add(Method::cg, named, std::string(definite_reason()), {});
     if (is_symmetric_ && (named == none || named == jacobi))
       add(Method::minres, named, "the matrix is symmetric, but may be indefinite", {});
     if (situation_.is_complex_symmetric && (named == none || named == jacobi || named == ilu))
       add(Method::cocg, named, "the matrix equals its plain transpose", {});
-    if (keeps_symmetry) add(Method::bicgstab, named, "it suits any matrix, and needs little memory", {});
+    if (keeps_symmetry(given_))
+      add(Method::bicgstab, named, "it suits any matrix, and needs little memory", {});
     add(Method::gmres, named, "its residual never rises", {});
   }
 

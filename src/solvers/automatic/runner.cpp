@@ -1,7 +1,6 @@
 #include "krylith/solvers/automatic/runner.hpp"
 
 #include "krylith/base/storage/survey.hpp"
-#include "krylith/solvers/krylov/normal_equations.hpp"
 #include "krylith/utils/stopwatch.hpp"
 
 namespace krylith {
@@ -12,8 +11,10 @@ constexpr double set_up_cost = 20;
 
 bool is_costly(Preconditioner preconditioner) {
   using enum Preconditioner;
-  return preconditioner == amg || preconditioner == ilu || preconditioner == ilut ||
-         preconditioner == schur || preconditioner == direct;
+  constexpr std::array cheap = {none,          jacobi,   block_jacobi, chebyshev, neumann,
+                                inner,         variable, gauss_seidel, sgs,       multicolor_gauss_seidel,
+                                multicolor_sgs};
+  return std::ranges::count(cheap, preconditioner) == 0;
 }
 
 /// A preconditioner as it was when it was prepared, whatever has become of its matrix.
@@ -66,11 +67,7 @@ void Runner<T>::set_up(const LocalMatrix<T>& a, SetUp how) {
   driver_.reset();
   if (how != SetUp::kept) {
     prepared_ = {}, wasted_ = 0, ++set_ups_;
-    const bool is_normal =
-        options_->solver == Method::lsqr && options_->preconditioner != Preconditioner::none;
-    const auto source =
-        is_normal ? normal_equations(a, options_->preconditioner == Preconditioner::jacobi).share_matrix()
-                  : a.share_matrix();
+    const auto source = matrix_to_precondition(a, *options_);
     // The first update is a full set-up, and it would compare patterns with arrays that may be gone.
     if (how == SetUp::fresh || !std::exchange(is_refreshable_, true)) {
       is_refreshable_ = how == SetUp::refreshed;
