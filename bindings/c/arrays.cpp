@@ -13,31 +13,33 @@ struct Range {
   int base;
   Count end;  ///< Counted from 0
   bool drops_lower = false;
-
-  [[nodiscard]] Count from_zero(Count index) const { return index < base ? -1 : index - base; }
-  [[nodiscard]] bool refuses(Count index) const { return index < base ? !drops_lower : index - base >= end; }
 };
 
 template <class To, class From>
 Array<To> rebased(std::string_view name, const Array<From>& given, const Range& range) {
   const Array<From> source = given.on(host_backend());
   const Count size = source.size();
-  const Array<To> result(size, host_backend());
+  Array<To> result(size, host_backend());
   const From* from = source.data();
+  // In the caller's type and without branches, so that the loop vectorizes.
+  using Limits = std::numeric_limits<From>;
+  const From base = range.base, lowest = range.drops_lower ? Limits::min() : base;
+  const auto highest = static_cast<From>(std::min<Count>(range.end - 1 + base, Limits::max()));
+  const auto refuses = [=](From index) { return int{index < lowest} | int{index > highest}; };
   constexpr Count stretch = 1 << 15;
   std::atomic<bool> any_refused = false;
-  const auto convert = [&any_refused, range, size, from, to = result.data()](Count task) {
-    bool refused = false;
+  const auto convert = [=, &any_refused, to = result.data()](Count task) {
+    int refused = 0;
     for (Count k = task * stretch, last = std::min(k + stretch, size); k < last; ++k) {
-      refused |= range.refuses(from[k]);
-      to[k] = static_cast<To>(range.from_zero(from[k]));
+      refused |= refuses(from[k]);
+      to[k] = static_cast<To>(std::max<From>(from[k], base - 1) - base);
     }
-    if (refused) any_refused = true;
+    if (refused != 0) any_refused = true;
   };
   host::parallel_for((size + stretch - 1) / stretch, host_backend()->info().processors, host::Schedule::even,
                      convert);
   if (!any_refused) return result;
-  const Count k = std::find_if(from, from + size, [&](From index) { return range.refuses(index); }) - from;
+  const Count k = std::find_if(from, from + size, refuses) - from;
   fail("element {0} of {1} (counted from {2}) is {3}, but must be from {2} to {4}", k + range.base, name,
        range.base, from[k], range.end - 1 + range.base);
 }

@@ -12,7 +12,7 @@ OperatorPtr<T> make_foreign_preconditioner(const LocalMatrix<T>& a, SolveOptions
                                            const AmgHints<T>& hints = {}) {
   if (options.preconditioner == Preconditioner::automatic) options.preconditioner = Preconditioner::amg;
   options.amg.reduced_precision = options.polynomial.reduced_precision = false;
-  const OperatorPtr<T> m =
+  OperatorPtr<T> m =
       make_preconditioner(a, {.preconditioner = Preconditioner::inner, .inner = options}, hints);
   static_cast<void>(m->prepare(options.iteration.max_iterations));
   return m;
