@@ -53,6 +53,20 @@ BackendPtr common_backend(const MatrixArrays<T>& arrays) {
   return common ? common : last;
 }
 
+/// Whether the first epilogue, carried on down a block, does what they all do.
+template <class T>
+bool form_a_block(FewColumns<T> columns, Count rows) {
+  for (Count j = 0; j < std::ssize(columns); ++j) {
+    const kernels::Epilogue<T>&out = columns[j].out, &first = columns[0].out;
+    const bool b_follows =
+        first.b ? out.b.pointer == first.b.pointer + j * rows && out.beta == first.beta : !out.b;
+    if (out.dots || out.c || out.y.pointer != first.y.pointer + j * rows || !b_follows ||
+        !(out.alpha == first.alpha))
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 template <class T>
@@ -162,11 +176,22 @@ MultiplyColumns<T> MatrixState<T>::together(const StoragePtr<T>& layout) {
   const Count bytes = wide->bytes() + 2 * width * sizeof(T) * (Count{rows_} + cols_);
   const Count fewest = std::max<Count>(2, kernels::divide_up(5 * bytes, 4 * layout->bytes() + 1));
   if (fewest > width) return nullptr;
+  // CSR writes straight to a block, which saves the second bundle.
+  const auto* arrays = wide->name().starts_with("csr") ? std::get_if<Csr<T>>(&arrays_) : nullptr;
+  const auto csr = arrays ? std::optional(*arrays) : std::nullopt;
   return in_bundles<T>(
       fewest, [layout](const T* x, const auto& out) { layout->multiply(x, out); },
-      [wide, rows = rows_, cols = cols_, backend = backend_](FewColumns<T> columns) {
-        const Array<T> x(cols * width, backend), y(rows * width, backend);
+      [wide, csr, rows = rows_, cols = cols_, backend = backend_](FewColumns<T> columns) {
+        const Array<T> x(cols * width, backend);
         enter_bundle<T>(columns, {}, 1, x);
+        if (csr && form_a_block(columns, rows)) {
+          const ProfileScope scope("product, csr, bundled", *backend, wide->bytes());
+          const kernels::CsrLayout<T> a{{rows, view(csr->row_offsets), csr->columns}, csr->values};
+          const auto count = static_cast<Index>(columns.size());
+          return backend->run(rows, kernels::CsrBundleProduct<T>{{{}, a, x, columns[0].out, count, rows},
+                                                                 csr->values.size()});
+        }
+        const Array<T> y(rows * width, backend);
         wide->multiply(x.data(), {.y = y});
         leave_bundle<T>(*backend, rows, y.data(), {}, 1, columns);
       });

@@ -16,12 +16,12 @@ struct BundledRows : TraversalDefaults {
   Count n;
   int lanes = Part::parts;
 
-  /// About eight entries a lane, or fewer where the rows would not fill the device.
+  /// A lane takes 15 to 30 entries, or fewer where the rows would not fill the device.
   BundledRows(const K& kernel, Count n) : n(n) {
     const auto is_long = [&](int entries) {
       return kernel.entries >= n * entries * (2 * lanes / Part::parts);
     };
-    while (lanes < warp_size && is_long(n * lanes < 1 << 18 ? 2 : 7)) lanes *= 2;
+    while (lanes < warp_size && is_long(n * lanes < 1 << 18 ? 4 : 15)) lanes *= 2;
   }
   __host__ __device__ Count tasks() const { return divide_up(n * lanes, block_size); }
 
@@ -33,7 +33,7 @@ struct BundledRows : TraversalDefaults {
     const int length = i < n ? kernel.a.offsets[i + 1] - begin : 0;
     Epilogue<T> out = kernel.out;
     out.dots.pointer = nullptr;
-    const auto terms = out.fetch(own);
+    const auto terms = kernel.columns == 0 ? out.fetch(own) : decltype(out.fetch(own)){};
 
     // A row that would keep its lanes long gets the whole warp.
     const bool is_long = length > 32 * lanes;
@@ -46,28 +46,50 @@ struct BundledRows : TraversalDefaults {
       if ((threadIdx.x % warp_size & -lanes) == owner) product = whole;
     }
     Sums<Value, 2> no_dots{};
-    if (writes) out(own, terms, product, no_dots);
+    if (writes) kernel.columns == 0 ? out(own, terms, product, no_dots) : kernel.write(own, product);
   }
 
  private:
+  template <class V>
+  __device__ __forceinline__ static V from_part(V value, int part) {
+    if constexpr (std::is_arithmetic_v<V>) {
+      return __shfl_sync(~0U, value, part % Part::parts, Part::parts);
+    } else {
+      return {from_part(value.re, part), from_part(value.im, part)};
+    }
+  }
+
+  /// The cache serves a line a cycle, so the lanes across a row share out the entries that they all need, and
+  /// pass them round. The next few are on their way meanwhile.
   __device__ __forceinline__ static Value fold(const K& kernel, Count begin, int length, int lanes) {
+    constexpr int own = in_flight / Part::parts;
     const Index* columns = kernel.a.columns + begin;
     const Native<T>* values = kernel.a.values + begin;
-    const int part = threadIdx.x % Part::parts, step = lanes / Part::parts;
+    const int part = threadIdx.x % Part::parts, step = lanes / Part::parts * in_flight;
+    Index next_columns[own];
+    Native<T> next_values[own];
+    const auto load_entries = [&](int first) {
+#pragma unroll
+      for (int j = 0; j < own; ++j) {
+        const int k = first + j * Part::parts + part;
+        next_columns[j] = k < length ? columns[k] : -1, next_values[j] = k < length ? values[k] : Native<T>{};
+      }
+    };
+    int first = (threadIdx.x & (lanes - 1)) / Part::parts * in_flight;
+    load_entries(first);
     Value total{};
-    for (int first = (threadIdx.x & (lanes - 1)) / Part::parts; first < length; first += in_flight * step) {
-      Native<T> factors[in_flight];
+    while (__any_sync(~0U, first < length)) {
       Value x[in_flight];
-      // Loads are clamped and not skipped, so that all of them can be in flight at once.
+      Native<T> factors[own];
 #pragma unroll
       for (int j = 0; j < in_flight; ++j) {
-        const int k = smaller(first + j * step, length - 1);
-        x[j] = Part{columns[k], part}(kernel.x), factors[j] = values[k];
+        const Index column = from_part(next_columns[j / Part::parts], j);
+        x[j] = column < 0 ? Value{} : Part{column, part}(kernel.x);
+        factors[j / Part::parts] = next_values[j / Part::parts];
       }
+      load_entries(first += step);
 #pragma unroll
-      for (int j = 0; j < in_flight; ++j) {
-        if (first + j * step < length) total += factors[j] * x[j];
-      }
+      for (int j = 0; j < in_flight; ++j) total += from_part(factors[j / Part::parts], j) * x[j];
     }
     for (int distance = lanes / 2; distance >= Part::parts; distance /= 2) {
       int words[4];

@@ -32,8 +32,7 @@ HWY_INLINE void run_rows(const CsrBundleProduct<T>& kernel, Count begin, Count e
     }
     typename WholeRow<T>::Value product;
     __builtin_memcpy(&product, sums, sizeof product);
-    Sums<decltype(product), 2> no_dots{};
-    kernel.out(WholeRow<T>{i, 0}, product, no_dots);
+    kernel.write(WholeRow<T>{i, 0}, product);
   }
 }
 

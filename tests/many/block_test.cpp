@@ -50,7 +50,7 @@ Count calls_of(const std::string& start_of_name, const std::function<void()>& wo
 SCALAR_TEST_CASE("A block's product is right in every layout, for any number of columns", "[many]") {
   Random random(is_complex<TestType>);
   const Triplets stencil = random.stencil({9, 8, 7}, 27, Coefficients::general), mesh = random.mesh(700, 3);
-  const Triplets uneven = random.by_rows(301, 2500, [](Index i) { return i % 100 == 7 ? 2400 : i % 5 * 40; });
+  const Triplets uneven = random.by_rows(1501, 1300, [](Index i) { return i % 700 == 7 ? 1200 : i % 5 * 4; });
   for (const Index columns : {2, 7, 8, 19}) {
     for (const Format format : {Format::csr, Format::ell, Format::hyb, Format::dia, Format::bcsr})
       check_product(matrix_of<TestType>(stencil, format), stencil, columns);

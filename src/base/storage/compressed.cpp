@@ -17,8 +17,10 @@ class CompressedStorage final : public FormatStorage<T> {
     this->run_product(*csr_.backend(), csr_.rows,
                       kernels::CsrProduct<T>{segments_.view(), csr_.columns, csr_.values, {}, x, out});
   }
-  [[nodiscard]] StoragePtr<T> for_bundles(bool /*may_copy*/) const override {
-    return make_csr_for_bundles(csr_);
+  [[nodiscard]] StoragePtr<T> for_bundles(bool may_copy) const override {
+    // A device gives a row one warp at most, and would wait for the hubs of a graph.
+    const bool has_hubs = csr_.longest_row > std::max<Count>(2500, csr_.entries() / 4000);
+    return has_hubs && !may_copy && !csr_.backend()->is_host() ? nullptr : make_csr_for_bundles(csr_);
   }
   [[nodiscard]] CheckedCsr<T> to_csr() const override { return csr_.canonical(); }
   [[nodiscard]] bool copies_values() const override { return copied_; }

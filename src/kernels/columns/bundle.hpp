@@ -73,14 +73,26 @@ struct BundleProduct : BundleKernel<T> {
   Layout a;
   In<T> x;
   Epilogue<T> out;
+  /// Unless this is zero, the epilogue's vectors are instead blocks of this many columns of `rows` values.
+  Index columns = 0, rows = 0;
+
+  template <int N>
+  KRYLITH_INLINE void write(RowPart<T, N> at, const Across<T, N>& product) const {
+    Sums<Across<T, N>, 2> no_dots{};
+    if (columns == 0) return out(at, product, no_dots);
+    typename Epilogue<T>::Sum none{};
+    for (int c = 0; c < N; ++c) {
+      const Count column = at.part * N + c;
+      if (column < columns) out(Element{column * rows + at.row}, product.values[c], none);
+    }
+  }
 
   KRYLITH_INLINE void operator()(auto team, Count i) const {
     using Part = PartFor<T, decltype(team)>;
     for (int part = team.lane; part < Part::parts; part += team.size) {
       typename Part::Value product{};
       a.for_each(i, [&](Index column, Native<T> value) { product += value * Part{column, part}(x); });
-      Sums<typename Part::Value, 2> no_dots{};
-      out(Part{i, part}, product, no_dots);
+      write(Part{i, part}, product);
     }
   }
 };

@@ -140,7 +140,9 @@ class CycleIn final : public CycleLevels<T> {
   [[nodiscard]] bool suits_bundles() const override {
     const bool is_polynomial = !make_smoother_ && smoother_.kind != Smoother::gauss_seidel;
     const Stage& finest = stages_[0];
-    return is_polynomial &&
+    const bool has_hubs =
+        finest.a && finest.a->name() == to_string(Format::csr) && !finest.a->for_bundles(false);
+    return is_polynomial && !has_hubs &&
            (stages_.size() > 1 || !finest.a || finest.a->bytes() > finest.vectors[rhs].bytes() * 3);
   }
 
