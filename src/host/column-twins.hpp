@@ -25,8 +25,10 @@ HWY_INLINE void run_rows(const CsrBundleProduct<T>& kernel, Count begin, Count e
   for (Count i = begin, k = kernel.a.offsets[begin]; i < end; ++i) {
     Row sums[packs] = {};
     const Count stop = kernel.a.offsets[i + 1];
-    prefetch_ahead(values + k, stop - k), prefetch_ahead(columns + k, stop - k);
+    prefetch_ahead(values + k, 16), prefetch_ahead(columns + k, 16);
     for (; k < stop; ++k) {
+      // Rows of x are first met in no order that the hardware could follow.
+      __builtin_prefetch(x + Count{columns[std::min(k + 192, kernel.entries - 1)]} * bundle_width<T>);
       const auto* near = reinterpret_cast<const Row*>(x + Count{columns[k]} * bundle_width<T>);
       for (int p = 0; p < packs; ++p) sums[p] += values[k] * near[p];
     }
