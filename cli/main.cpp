@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "commands.hpp"
+#include "eigen.hpp"
 #include "krylith/krylith.hpp"
 #include "krylith/solvers/configuration/names.hpp"
 #include "krylith/utils/fail.hpp"
@@ -115,6 +116,40 @@ Examples:
   return command;
 }
 
+CLI::App& add_eigen(CLI::App& app, EigenArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("eigen", "Find a few eigenvalues, or the condition number");
+  EigenOptions& options = arguments.options;
+  options.max_iterations = EstimateOptions().max_iterations;
+  add(command, "A", "FILE", arguments.matrix, "The matrix")->required();
+  CLI::Option* mass = add(command, "--mass", "FILE", arguments.mass, "B in A x = value B x");
+  CLI::Option* count = add(command, "--count", "N", options.count, "Eigenpairs to find (default: 1)");
+  CLI::Option* largest =
+      command.add_flag("--largest", options.largest, "The largest, in place of the smallest");
+  CLI::Option* output = add(command, "-o,--output", "FILE", arguments.output, "Write the eigenvectors");
+  CLI::Option* condition =
+      command.add_flag("--condition", arguments.condition, "Estimate both ends of the spectrum instead")
+          ->excludes(mass, count, largest, output);
+  add_option(command, arguments, "--preconditioner", "NAME", "preconditioner",
+             "As in solve (default: amg for the smallest, else none)");
+  add(command, "--coordinates", "FILE", arguments.coordinates, "x, y and perhaps z of each node, for amg");
+  add(command, "--config", "FILE", arguments.config, "The preconditioner's options, in JSON");
+  add(command, "--set", "KEY=VALUE", arguments.settings, "Any one of those options")->allow_extra_args(false);
+  command.add_flag("--dominant", arguments.dominant, "The one of largest magnitude, of any square matrix")
+      ->excludes(mass, count, largest, condition)
+      ->excludes("--preconditioner", "--coordinates", "--config", "--set");
+  add(command, "--rtol", "R", options.tolerance, "Relative residual (default: 1e-6; 1e-2 with --condition)");
+  add(command, "--max-iterations", "N", options.max_iterations,
+      fmt::format("Iteration limit (default: {})", options.max_iterations));
+  add_backend(command, arguments.backend);
+  add_json(command, arguments.json);
+  command.footer(R"(Exit status: 0 converged, 1 not converged, 2 bad input or usage.
+
+Examples:
+  krylith eigen K.mtx --mass M.mtx --count 10 -o modes.mtx
+  krylith eigen A.mtx --condition --preconditioner jacobi)");
+  return command;
+}
+
 CLI::App& add_info(CLI::App& app, InfoArguments& arguments) {
   CLI::App& command = *app.add_subcommand("info", "Describe a matrix, and what solve would try on it");
   add(command, "A", "FILE", arguments.matrix, "The matrix")->required();
@@ -175,12 +210,14 @@ ExitStatus run(int argc, char** argv) {
   ExitStatus status = success;
   SolveArguments solve;
   TuneArguments tune;
+  EigenArguments eigen;
   InfoArguments info;
   ConvertArguments convert;
   GenerateArguments generate;
   bool json = false;
   add_solve(app, solve).callback([&] { status = run_solve(solve); });
   add_tune(app, tune).callback([&] { status = run_tune(tune); });
+  add_eigen(app, eigen).callback([&] { status = run_eigen(eigen); });
   add_info(app, info).callback([&] { run_info(info); });
   add_convert(app, convert).callback([&] { run_convert(convert); });
   add_generate(app, generate).callback([&] { run_generate(generate); });

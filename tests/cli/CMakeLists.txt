@@ -9,7 +9,7 @@ find_program(KRYLITH_PYTHON_WITH_SCIPY python3 VALIDATOR require_scipy REQUIRED)
 
 set(environment KRYLITH=$<TARGET_FILE:krylith_cli> KRYLITH_SHARED_DIR=${KRYLITH_SHARED_DIR} OMP_WAIT_POLICY=passive
     KRYLITH_PETSC=$<$<TARGET_EXISTS:krylith-bench-petsc>:$<TARGET_FILE:krylith-bench-petsc>>)
-foreach(topic solve configuration plots tune multigrid bad_input files terminal reference peers)
+foreach(topic solve configuration plots tune multigrid bad_input files terminal reference peers eigen)
   add_test(NAME cli.${topic} COMMAND ${KRYLITH_PYTHON_WITH_SCIPY} -B -m unittest -v test_${topic}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(cli.${topic} PROPERTIES ENVIRONMENT "${environment}")
