@@ -38,6 +38,7 @@ def test_dirichlet_conditions_give_the_exact_solution_of_a_bar(backend):
     assert np.allclose(krylith.solve(ends.matrix, ends.rhs(b, [1, 3])), 1 + 3 * nodes - nodes**2)
     assert np.allclose(krylith.solve(ends.matrix, ends.rhs(b)), nodes - nodes**2)
     assert np.allclose(A @ np.ones(n + 1), 0) and b[0] == 1 / n
+    assert np.array_equal(krylith.Dirichlet(A, []).rhs(b), b)
 
 
 @on_each_backend

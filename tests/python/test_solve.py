@@ -190,3 +190,18 @@ def test_a_matrix_comes_back_as_it_went_in():
 def test_the_scikit_fem_example_converges_at_the_expected_orders():
     pytest.importorskip("skfem")
     subprocess.run([sys.executable, Path(__file__).parents[2] / "examples/scikit_fem_poisson.py"], check=True)
+
+
+def choices(option):
+    """The library lists them when it refuses a value."""
+    with pytest.raises(krylith.InvalidArgument) as raised:
+        krylith.solve([[1]], [1], **{option: 0})
+    return str(raised.value).split("one of ")[1].split(", not ")[0].split(", ")
+
+
+@pytest.mark.parametrize("solver", choices("solver"))
+def test_every_method_of_the_library_can_be_named(solver):
+    A, b = laplacian(8), random(64)
+    x, result = krylith.solve(A, b, solver=solver, preconditioner="jacobi", full_output=True)
+    assert solver == "auto" or result.method.startswith(solver)
+    assert_solved(A, x, b, 1e-6)

@@ -54,7 +54,7 @@ class Operand:
         return self._share(self.data.T if transposed else self.data, dtype)
 
     def lend_indices(self) -> Any:
-        if self.dtype.kind not in "iu":
+        if self.dtype.kind not in "iu" and 0 not in self.data.shape:  # NumPy takes [] for floats.
             raise TypeError(f"{self.name} must be integers, not {self.dtype}")
         return self._share(self.data, INT32 if self.dtype == INT32 else INT64)
 
