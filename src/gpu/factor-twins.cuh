@@ -2,18 +2,11 @@
 // Li, Hogg, Duff and Vinter, "A synchronization-free algorithm for parallel sparse triangular solves", 2016.
 #pragma once
 
-#include <cstdlib>
-
 #include "krylith/gpu/traversal.cuh"
 #include "krylith/kernels/factor.hpp"
 #include "krylith/kernels/vector.hpp"
 
 namespace krylith::gpu {
-
-inline int knob(const char* name, int otherwise) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : otherwise;
-}
 
 /// A value is its own flag, so a wait is one trip to memory: all bits set means that it is not there yet.
 template <class V>
@@ -70,7 +63,7 @@ struct Tickets : TraversalDefaults {
         lanes(lanes),
         tickets(divide_up(Count{stretch.end - stretch.first} * lanes, block_size)),
         blocks(smaller<Count>(smaller<Count>(tickets, 8 * queue.multiprocessors),
-                              knob("K_MIN", 16) + Count{tickets} * levels_ahead / stretch.levels)),
+                              16 + Count{tickets} * levels_ahead / stretch.levels)),
         counter(queue.context.arrivals) {}
   __host__ __device__ Count tasks() const { return blocks; }
 
@@ -87,10 +80,10 @@ struct Tickets : TraversalDefaults {
   }
 };
 
-/// Each lane has `held` entries in registers while it waits.
-template <class Step, int held>
+template <class Step>
 struct WaitingSteps : Tickets {
   using Tickets::Tickets;
+  static constexpr int held = 4;  ///< The entries that a lane has in registers while it waits
 
   // Rows of one warp may depend on each other, so none blocks: the warp polls until all are done.
   __device__ void operator()(const InTurn<Step>& kernel, Count, NoSum) const {
@@ -150,17 +143,11 @@ struct WaitingSteps : Tickets {
 template <class Step>
 void launch_kernel(const InTurn<Step>& kernel, Count /*n*/, const Queue& queue) {
   const Stretch& stretch = kernel.stretch;
-  const int held = knob("K_HELD", 4);
   int lanes = 1;
-  while (lanes < warp_size && lanes * held < 0.01 * knob("K_FIT", 130) * stretch.mean_entries) lanes *= 2;
+  while (lanes < warp_size && lanes * WaitingSteps<Step>::held < 0.7 * stretch.mean_entries) lanes *= 2;
   const Count words = (stretch.end - stretch.first) * sizeof(typename Step::Value) / sizeof(Index);
   launch_kernel(Fill<Index>{reinterpret_cast<Index*>(kernel.step.x + stretch.first), -1}, words, queue);
-  if (held == 1)
-    launch_with(kernel, WaitingSteps<Step, 1>(stretch, lanes, knob("K_AHEAD", 16), queue), queue);
-  if (held == 2)
-    launch_with(kernel, WaitingSteps<Step, 2>(stretch, lanes, knob("K_AHEAD", 16), queue), queue);
-  if (held == 4)
-    launch_with(kernel, WaitingSteps<Step, 4>(stretch, lanes, knob("K_AHEAD", 16), queue), queue);
+  launch_with(kernel, WaitingSteps<Step>(stretch, lanes, 14, queue), queue);
 }
 
 /// A warp eliminates a row, and waits for the flag of each row that it subtracts.
@@ -190,7 +177,7 @@ struct WaitingEliminations : Tickets {
 
 template <class T>
 void launch_kernel(const EliminateInTurn<T>& kernel, Count /*n*/, const Queue& queue) {
-  launch_with(kernel, WaitingEliminations<T>(kernel.stretch, warp_size, knob("K_ELIM", 30), queue), queue);
+  launch_with(kernel, WaitingEliminations<T>(kernel.stretch, warp_size, 30, queue), queue);
 }
 
 }  // namespace krylith::gpu

@@ -15,8 +15,8 @@ namespace krylith::host::HWY_NAMESPACE {
 
 /// Chains are too short and too far apart for the hardware to foresee. So each row fetches its counterpart in
 /// the next chain, whose distance in rows and in entries work() is told.
-HWY_INLINE void for_rows_ahead(const kernels::CsrPattern& a, const kernels::Stretch& stretch, Count first,
-                               Count end, auto work) {
+HWY_INLINE void for_chains_ahead(const kernels::CsrPattern& a, const kernels::Stretch& stretch, Count first,
+                                 Count end, auto work) {
   for (Count item = first; item < end; ++item) {
     Count rows = 64, entries = 256;
     if (stretch.chains && item + 1 < stretch.end &&
@@ -24,38 +24,40 @@ HWY_INLINE void for_rows_ahead(const kernels::CsrPattern& a, const kernels::Stre
       const Index from = stretch.chains[item].first, to = stretch.chains[item + 1].first;
       rows = to - from, entries = a.offsets[to] - a.offsets[from];
     }
-    stretch.for_rows_of(item, [&](Count row) HWY_ATTR { work(row, rows, entries); });
+    stretch.chains ? work(stretch.chains[item].first, stretch.chains[item].end, rows, entries)
+                   : work(item, item + 1, rows, entries);
   }
 }
 
 template <class V>
-HWY_INLINE void prefetch_row(const kernels::CsrPattern& a, const V* values, Count row, Count rows,
-                             Count entries) {
-  __builtin_prefetch(static_cast<const char*>(a.offsets.pointer) + (row + rows) * (a.offsets.wide ? 8 : 4));
-  Count e = a.offsets[row] + entries;
-  const Count end = a.offsets[row + 1] + entries;
+HWY_INLINE void prefetch_entries(const Index* columns, const V* values, Count e, Count end) {
   do {
-    __builtin_prefetch(a.columns + e), __builtin_prefetch(values + e), __builtin_prefetch(values + e + 8);
+    __builtin_prefetch(columns + e), __builtin_prefetch(values + e), __builtin_prefetch(values + e + 8);
   } while ((e += 16) < end);
 }
 
 template <class T>
 HWY_INLINE void substitute(const kernels::Substitution<T> step, const kernels::Stretch& stretch, Count first,
                            Count end) {
-  for_rows_ahead(step.rows, stretch, first, end, [&](Count row, Count rows, Count entries) HWY_ATTR {
-    prefetch_row(step.rows, step.rows.values.pointer, row, rows, entries);
-    const Count ahead = row + rows;
-    __builtin_prefetch(step.x + ahead, 1);
-    if (step.sources) {
-      __builtin_prefetch(step.sources + ahead), __builtin_prefetch(step.factors + ahead),
-          __builtin_prefetch(step.b + ahead);
-    } else {
-      __builtin_prefetch(step.b + step.rows.rows - ahead);
+  const kernels::CsrLayout<T>& a = step.rows;
+  for_chains_ahead(a, stretch, first, end, [&](Count head, Count tail, Count rows, Count entries) HWY_ATTR {
+    kernels::Native<T> value{};
+    for (Count row = head, e = a.offsets[head]; row < tail; ++row) {
+      const Count stop = a.offsets[row + 1], ahead = row + rows;
+      prefetch_entries(a.columns.pointer, a.values.pointer, e + entries, stop + entries);
+      if (row % 8 == 0) {
+        __builtin_prefetch(static_cast<const char*>(a.offsets.pointer) + ahead * (a.offsets.wide ? 8 : 4));
+        __builtin_prefetch(step.x + ahead, 1);
+        __builtin_prefetch(step.b + (step.sources ? ahead : a.rows - ahead));
+        if (step.sources) __builtin_prefetch(step.sources + ahead), __builtin_prefetch(step.factors + ahead);
+      }
+      // On a grid each row waits for the one before, which is quicker to reach in a register than in memory.
+      const auto before = std::exchange(value, step.start(row));
+      const bool follows = row > head && e < stop && a.columns[stop - 1] == row - 1;
+      for (; e < stop - follows; ++e) value -= a.values[e] * step.x[a.columns[e]];
+      if (follows) value -= a.values[e++] * before;
+      step.x[row] = value;
     }
-    // The nearest column comes last, so the row before is only one multiplication away.
-    auto value = step.start(row);
-    step.rows.for_each(row, [&](Index j, auto entry) HWY_ATTR { value -= entry * step.x[j]; });
-    step.x[row] = value;
   });
 }
 
@@ -72,14 +74,20 @@ HWY_INLINE void eliminate(const kernels::Elimination<T> rows, const kernels::Str
   kernels::RowTable table;
   const kernels::SerialTeam<kernels::RowTable> team{table};
   const kernels::CsrPattern& a = rows.a;
-  for_rows_ahead(a, stretch, first, end, [&](Count i, Count rows_ahead, Count entries_ahead) HWY_ATTR {
-    prefetch_row(a, rows.values.pointer, i, rows_ahead, entries_ahead);
-    if (size > widest) return rows(team, i);
-    const Count begin = a.offsets[i], last = a.offsets[i + 1];
-    for (Count e = begin; e < last; ++e) entry(a.columns[e]) = rows.values[e];
-    rows.on_row(team, i, kernels::NoWait(), entry);
-    for (Count e = begin; e < last; ++e) rows.values[e] = entry(a.columns[e]);
-  });
+  for_chains_ahead(
+      a, stretch, first, end, [&](Count head, Count tail, Count /*rows*/, Count entries) HWY_ATTR {
+        for (Count i = head; i < tail; ++i) {
+          const Count begin = a.offsets[i], last = a.offsets[i + 1];
+          prefetch_entries(a.columns.pointer, rows.values.pointer, begin + entries, last + entries);
+          if (size > widest) {
+            rows(team, i);
+            continue;
+          }
+          for (Count e = begin; e < last; ++e) entry(a.columns[e]) = rows.values[e];
+          rows.on_row(team, i, kernels::NoWait(), entry);
+          for (Count e = begin; e < last; ++e) rows.values[e] = entry(a.columns[e]);
+        }
+      });
 }
 
 template <class T>

@@ -3,7 +3,7 @@
 
 #include "krylith/kernels/approximate_inverse.hpp"
 #include "krylith/kernels/conversion.hpp"
-#include "krylith/kernels/epilogue.hpp"
+#include "krylith/kernels/product.hpp"
 
 namespace krylith::kernels {
 
@@ -25,6 +25,19 @@ struct CopyDiagonalBlocks {
       if (c >= 0) row[c] = a.values[e], is_empty &= a.values[e] == Native<T>{};
     }
     if (is_empty) row[i - first] = Real<T>{1};
+  }
+};
+
+/// Such blocks, as a matrix.
+template <class T>
+struct BlockDiagonalLayout {
+  using Scalar = T;
+  Index rows, size;
+  In<T> blocks;
+
+  KRYLITH_INLINE void for_each(Count i, auto visit) const {
+    const Index first = i - static_cast<std::uint32_t>(i) % size;
+    for (Index c = 0; c < smaller(size, rows - first); ++c) visit(first + c, blocks[i * size + c]);
   }
 };
 
@@ -121,8 +134,9 @@ struct Widen {
 };
 
 template <class T>
-using RelaxationKernelsOf = List<CopyDiagonalBlocks<T>, UnflagPivots<T>, ToCsr<SubdomainBlocks<T>>,
-                                 ToCsr<Strongest<T>>, SolveOnRows<T>, Narrow<T>, Widen<T>>;
+using RelaxationKernelsOf =
+    List<CopyDiagonalBlocks<T>, Product<BlockDiagonalLayout<T>>, UnflagPivots<T>, ToCsr<SubdomainBlocks<T>>,
+         ToCsr<Strongest<T>>, SolveOnRows<T>, Narrow<T>, Widen<T>>;
 
 struct RelaxationKernels
     : List<Progression, NumberFields, PlaceOwnedRows, ForEachScalar<RelaxationKernelsOf>> {};

@@ -50,10 +50,11 @@ BlockJacobi<T>::BlockJacobi(const LocalMatrix<T>& a, const BlockJacobiOptions& o
     : MatrixPreconditioner<T>("block-jacobi", a, [options](const LocalMatrix<T>& matrix) -> Prepared<T> {
         int size = options.block_size;
         if (size == 0) size = matrix.analysis().block_size > 1 ? matrix.analysis().block_size : 4;
-        const auto factors =
-            FormatOf<Bcsr<T>>::open(block_jacobi_factors(matrix, size).template arrays<Bcsr>());
-        return {.recordable = true,
-                .faster = [factors](const T* x, const auto& out) { factors->multiply(x, out); }};
+        const Array<T> blocks = block_jacobi_factors(matrix, size).template arrays<Bcsr>().values;
+        return {.recordable = true, .faster = [blocks, size, n = matrix.rows()](const T* x, const auto& out) {
+                  blocks.backend()->run(
+                      n, kernels::Product<kernels::BlockDiagonalLayout<T>>{{n, size, blocks}, x, out});
+                }};
       }) {
   check_ranges(options);
 }
