@@ -16,6 +16,7 @@
 #include "krylith/base/local_matrix.hpp"
 #include "krylith/base/profiler.hpp"
 #include "krylith/base/sparse_product.hpp"
+#include "krylith/base/streams.hpp"
 #include "krylith/base/vectors/packed_matrix.hpp"
 #include "krylith/base/vectors/reductions.hpp"
 #include "krylith/base/vectors/updates.hpp"

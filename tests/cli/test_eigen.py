@@ -35,7 +35,9 @@ class EigenTest(CommandTest):
 
     def test_failures(self):
         self.write(A=laplacian(15), W=laplacian(5, wind=0.5))
-        self.assertIn("iteration_limit", self.krylith("eigen", "A.mtx", "--max-iterations", 1, status=1).stdout)
+        self.assertIn(
+            "iteration_limit", self.krylith("eigen", "A.mtx", "--max-iterations", 1, status=1).stdout
+        )
         self.refused(["eigen", "W.mtx"], "not symmetric")
         self.refused(["eigen", "A.mtx", "--count", 0], "count is 0")
         self.refused(["eigen", "A.mtx", "--mass", "W.mtx"], "25 x 25")
