@@ -24,11 +24,15 @@ VectorAssembler vector_assembler(Count rows, const Input& indices, const std::st
 }
 
 AnyMatrix assemble_matrix(const MatrixAssembler& assembler, char scalar, const Input& values) {
-  return with_scalar(scalar, [&]<class T>(T) { return AnyMatrix(assembler.assemble(view_of<T>(values).on(assembler.backend()))); });
+  return with_scalar(scalar, [&]<class T>(T) {
+    return AnyMatrix(assembler.assemble(view_of<T>(values).on(assembler.backend())));
+  });
 }
 
 Output assemble_vector(const VectorAssembler& assembler, char scalar, const Input& values) {
-  return with_scalar(scalar, [&]<class T>(T) { return Output(assembler.assemble(view_of<T>(values).on(assembler.backend())).release()); });
+  return with_scalar(scalar, [&]<class T>(T) {
+    return Output(assembler.assemble(view_of<T>(values).on(assembler.backend())).release());
+  });
 }
 
 /// Works on copies, since the matrix and b may be views of Python's arrays.
@@ -41,13 +45,15 @@ Elimination eliminate(const AnyMatrix& source, const Input& fixed) {
   return source.unlocked([&]<class T>(const LocalMatrix<T>& original) {
     LocalMatrix<T> a = original.clone();
     const BackendPtr backend = a.backend();
-    const auto conditions = std::make_shared<DirichletConditions<T>>(a.rows(), indices_of("fixed", fixed, backend));
+    const auto conditions =
+        std::make_shared<DirichletConditions<T>>(a.rows(), indices_of("fixed", fixed, backend));
     conditions->eliminate(a);
     return Elimination{AnyMatrix(a), [=](const Input& given_b, const MaybeInput& values) {
-      LocalVector<T> b = vector_of<T>(given_b, backend_of(given_b)).clone(backend);
-      values ? conditions->impose(vector_of<T>(values, backend), b) : conditions->impose_zeros(b);
-      return Output(b.release());
-    }};
+                         LocalVector<T> b = vector_of<T>(given_b, backend_of(given_b)).clone(backend);
+                         values ? conditions->impose(vector_of<T>(values, backend), b)
+                                : conditions->impose_zeros(b);
+                         return Output(b.release());
+                       }};
   });
 }
 
@@ -59,9 +65,14 @@ void bind_assembly(nb::module_& module) {
   nb::class_<VectorAssembler>(module, "VectorAssembler").def("assemble", assemble_vector, unlocked);
   nb::class_<Elimination>(module, "Elimination")
       .def_prop_ro("matrix", [](const Elimination& done) { return done.matrix; })
-      .def("impose", [](const Elimination& done, const Input& b, const MaybeInput& values) { return done.impose(b, values); },
-           given(), or_none(), unlocked);
-  module.def("matrix_assembler", matrix_assembler, unlocked).def("vector_assembler", vector_assembler, unlocked);
+      .def(
+          "impose",
+          [](const Elimination& done, const Input& b, const MaybeInput& values) {
+            return done.impose(b, values);
+          },
+          given(), or_none(), unlocked);
+  module.def("matrix_assembler", matrix_assembler, unlocked)
+      .def("vector_assembler", vector_assembler, unlocked);
   module.def("eliminate", eliminate);
 }
 

@@ -13,7 +13,8 @@ BatchOptions batch_options(const SolveOptions& options) {
                      .relative_tolerance = iteration.relative_tolerance,
                      .absolute_tolerance = iteration.absolute_tolerance,
                      .weighted_test = iteration.weighted_test};
-  if (iteration.max_iterations != IterationOptions().max_iterations) batch.max_iterations = iteration.max_iterations;
+  if (iteration.max_iterations != IterationOptions().max_iterations)
+    batch.max_iterations = iteration.max_iterations;
   return batch;
 }
 
@@ -41,7 +42,8 @@ std::vector<Output> by_system(const BatchResult& result) {
     iterations.push_back(system.iterations);
     residuals.push_back(system.relative_residual);
   }
-  return {Output(Array(std::move(statuses))), Output(Array(std::move(iterations))), Output(Array(std::move(residuals)))};
+  return {Output(Array(std::move(statuses))), Output(Array(std::move(iterations))),
+          Output(Array(std::move(residuals)))};
 }
 
 }  // namespace
@@ -52,7 +54,8 @@ void bind_batches(nb::module_& module) {
       .def_ro("method", &BatchResult::method)
       .def("by_system", by_system);
   module.def("status_name", [](int number) { return std::string(to_string(static_cast<Status>(number))); });
-  module.def("solve_batch", solve_batch, given(), given(), given(), given(), given(), given(), or_none(), given());
+  module.def("solve_batch", solve_batch, given(), given(), given(), given(), given(), given(), or_none(),
+             given());
 }
 
 }  // namespace krylith::python

@@ -16,11 +16,15 @@ nb::dict common_fields(const Result& result) {
 }
 
 nb::tuple eigenpairs(const AnyOperator& any, const AnyOperator* mass, const AnyOperator* m,
-                     const MaybeInput& guess, const MaybeInput& coordinates, const MaybeInput& near_null_space,
-                     int count, bool largest, std::optional<double> tolerance, int max_iterations,
-                     const SolveOptions& preconditioning, nb::handle monitor) {
+                     const MaybeInput& guess, const MaybeInput& coordinates,
+                     const MaybeInput& near_null_space, int count, bool largest,
+                     std::optional<double> tolerance, int max_iterations, const SolveOptions& preconditioning,
+                     nb::handle monitor) {
   const BackendPtr backend = any.backend();
-  EigenOptions options{.count = count, .largest = largest, .tolerance = tolerance, .max_iterations = max_iterations,
+  EigenOptions options{.count = count,
+                       .largest = largest,
+                       .tolerance = tolerance,
+                       .max_iterations = max_iterations,
                        .preconditioning = preconditioning};
   const auto watch = std::make_shared<Watch>();
   watch->attach(options, *backend, true);
@@ -28,8 +32,11 @@ nb::tuple eigenpairs(const AnyOperator& any, const AnyOperator* mass, const AnyO
     EigenResult<T> result = watch->during(monitor, [&] {
       const Hints<T> hints(coordinates, near_null_space, backend);
       const LocalVector<T> start = vector_of<T>(guess, backend);
-      return lobpcg(*a, options, {.mass = mass ? &mass->as<T>() : nullptr, .preconditioner = m ? &m->as<T>() : nullptr,
-                                  .guess = guess ? &start : nullptr, .hints = hints.given});
+      return lobpcg(*a, options,
+                    {.mass = mass ? &mass->as<T>() : nullptr,
+                     .preconditioner = m ? &m->as<T>() : nullptr,
+                     .guess = guess ? &start : nullptr,
+                     .hints = hints.given});
     });
     nb::dict all = common_fields(result);
     all["method"] = result.method;
@@ -41,7 +48,8 @@ nb::tuple eigenpairs(const AnyOperator& any, const AnyOperator* mass, const AnyO
   return std::visit([&](const auto& a) -> nb::tuple { return run(a); }, any.any);
 }
 
-nb::dict spectrum(const AnyOperator& any, const AnyOperator* m, std::optional<double> tolerance, int max_iterations) {
+nb::dict spectrum(const AnyOperator& any, const AnyOperator* m, std::optional<double> tolerance,
+                  int max_iterations) {
   EstimateOptions options{tolerance, max_iterations};
   const auto watch = std::make_shared<Watch>();
   watch->attach(options, *any.backend(), true);
@@ -61,8 +69,8 @@ nb::dict spectrum(const AnyOperator& any, const AnyOperator* m, std::optional<do
 }  // namespace
 
 void bind_eigenvalues(nb::module_& module) {
-  module.def("eigenpairs", eigenpairs, given(), or_none(), or_none(), or_none(), or_none(), or_none(), given(), given(),
-             or_none(), given(), given(), or_none());
+  module.def("eigenpairs", eigenpairs, given(), or_none(), or_none(), or_none(), or_none(), or_none(),
+             given(), given(), or_none(), given(), given(), or_none());
   module.def("spectrum", spectrum, given(), or_none(), or_none(), given());
 }
 

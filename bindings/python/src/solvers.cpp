@@ -18,8 +18,7 @@ SolveOptions make_options(const std::string& json,
 }
 
 template <class T, template <class> class AnySolver>
-Solved solve_with(AnySolver<T>& solver, const BackendPtr& backend, const Input& b,
-                  const MaybeInput& guess) {
+Solved solve_with(AnySolver<T>& solver, const BackendPtr& backend, const Input& b, const MaybeInput& guess) {
   LocalVector<T> x = first_guess<T>(guess, b, backend);
   SolveResult result = solver.solve(vector_of<T>(b, backend), x);
   return {Output(x.release()), std::move(result)};
