@@ -48,7 +48,7 @@ void assembly_suite(const Run& run) {
   const std::vector<Index> indices = tetrahedra(side, a_node);
   const Elements elements{Array(indices).on(backend), size};
   const MatrixAssembler assembler(n, elements);
-  const Array<double> values = random_vector(assembler.value_count(), run.problem.seed).release();
+  const Array<double> values = random_vector(assembler.value_count(), run.problem.seed).release().on(backend);
   LocalMatrix<double> a = assembler.assemble(values);
   const Count matrix_values = a.nonzeros() * sizeof(double);
 

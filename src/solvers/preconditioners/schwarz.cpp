@@ -4,6 +4,7 @@
 
 #include "krylith/base/algebra/arithmetic.hpp"
 #include "krylith/base/sparse_product.hpp"
+#include "krylith/base/storage/blocks.hpp"
 #include "krylith/base/storage/layout_storage.hpp"
 #include "krylith/kernels/preconditioner.hpp"
 #include "krylith/kernels/relaxation.hpp"
@@ -24,17 +25,26 @@ Array<Index> even_ranges(Index rows, Index asked, const BackendPtr& backend) {
   return Array<Index>(std::move(starts)).on(backend);
 }
 
+/// A row for each subdomain. It works on the transpose, since a GPU wants many short rows and not a few long
+/// ones.
+template <class T>
+Pattern grow(const LocalMatrix<T>& a, const Array<Index>& owned, int layers) {
+  const auto count = static_cast<Index>(owned.size() - 1);
+  Pattern ranges = Pattern::trusted(count, a.rows(), owned, progression(a.rows(), a.backend()));
+  if (layers == 0) return ranges;
+  const LocalMatrix<T> readers = transpose(a);
+  LocalMatrix<T> member_of = picker<T>(ranges.row_of_each_entry(), count);
+  for (int layer = 0; layer < layers; ++layer) member_of = add(1, member_of, 0, readers * member_of);
+  return TransposedPattern(member_of.checked_csr());
+}
+
 template <class T>
 Prepared<T> set_up(const LocalMatrix<T>& matrix, const SubdomainOptions& options,
                    const InverseFactory<T>& local, bool restricted) {
   const BackendPtr backend = matrix.backend();
   const Index n = matrix.rows();
   const Array<Index> owned = even_ranges(n, options.subdomains, backend);
-  LocalMatrix<T> sets(
-      Csr<T>{static_cast<Index>(owned.size() - 1), n, owned, progression(n, backend), zeros<T>(n, backend)});
-  for (int layer = 0; layer < options.overlap; ++layer) sets = add(1, sets, 0, sets * matrix);
-
-  const Pattern members = sets.checked_csr();
+  const Pattern members = grow(matrix, owned, options.overlap);
   if (members.entries() > max_index)
     fail("the subdomains have {} rows in all; reduce their overlap", members.entries());
   const auto size = static_cast<Index>(members.entries());
