@@ -57,7 +57,10 @@ Advice advise(const SolveResult& result, const SolveOptions& options) {
       return {"the iteration limit was reached", "a larger --max-iterations, or " + stronger};
     case Status::breakdown: return {breakdown_cause(options.solver), stronger};
     case Status::stagnation:
-      return {"the residual stopped falling; the system is singular, or too hard for this method", stronger};
+      return {"the residual stopped falling; the system is singular, or too hard for this method",
+              (options.solver == Method::gmres || options.solver == Method::fgmres ? "a larger --restart, or "
+                                                                                   : "") +
+                  stronger};
     case Status::rounding_limit:
       return {fmt::format("rounding allows no smaller residual; the backward error is {:.1e}",
                           result.backward_error),

@@ -1,7 +1,7 @@
 // Sparse approximate inverses on a given pattern: each row is a small dense problem of its own.
 #pragma once
 
-#include "krylith/kernels/layouts.hpp"
+#include "krylith/kernels/analysis.hpp"
 
 namespace krylith::kernels {
 
@@ -11,12 +11,12 @@ struct Strongest {
   using Scalar = T;
   static constexpr bool padded_with_zeros = false;
   CsrLayout<T> a;
-  bool only_lower;
+  In<RowKind> kinds;  ///< If given, only the lower triangle counts, without the columns of fixed unknowns
   Index most;
 
   KRYLITH_INLINE void for_each(Count i, auto visit) const {
     const auto size = [&](Index j, Native<T> value) {
-      return j == i || (only_lower && j > i) ? 0 : magnitude(value);
+      return j == i || (kinds && (j > i || kinds[j] == RowKind::fixed)) ? 0 : magnitude(value);
     };
     const auto above = [&](Real<T> bar) {
       Index count = 0;

@@ -123,6 +123,20 @@ struct EliminateInTurn {
   }
 };
 
+/// Sums a hash of each position, with opposite signs on the two sides. A symmetric pattern gives zero.
+struct SketchMirror {
+  using Sum = Count;
+  CsrPattern a;
+  Sum* result;
+
+  KRYLITH_INLINE void operator()(Count i, Sum& sum) const {
+    for (Count e = a.offsets[i], end = a.offsets[i + 1]; e < end; ++e) {
+      const Index j = a.columns[e], row = i;
+      sum += Count{(j < row) - (j > row)} * (hash(smaller(j, row) * 0x9e3779b1U + larger(j, row)) >> 4);
+    }
+  }
+};
+
 /// The entries of a matrix at which its factors, scaled to a unit diagonal, exceed a tolerance.
 template <class T>
 struct Significant {

@@ -10,6 +10,7 @@ template <class T>
 using FactorKernelsOf = List<AtOnce<Substitution<T>>, InTurn<Substitution<T>>, ToCsr<ScaledTriangle<T>>,
                              EliminateAtOnce<T>, EliminateInTurn<T>, ToCsr<Significant<T>>>;
 
-struct FactorKernels : List<InTurn<Levelling>, CheckLevels, PlaceEnds, ForEachScalar<FactorKernelsOf>> {};
+struct FactorKernels
+    : List<InTurn<Levelling>, CheckLevels, SketchMirror, PlaceEnds, ForEachScalar<FactorKernelsOf>> {};
 
 }  // namespace krylith::kernels

@@ -259,4 +259,23 @@ TEST_CASE("The power method on a solver is inverse iteration, and it owns up to 
   CHECK(undecided.iterations == 300);
 }
 
+TEST_CASE("LOBPCG sees past a few penalty rows", "[eigen]") {
+  // Pinning both ends of a chain leaves a shorter one, whose eigenvalues are 2 - 2 cos(k pi / 201).
+  Triplets a = chain(202);
+  a.entries.insert(a.entries.end(), {{0, 0, 1e30}, {201, 201, 1e30}});
+  const EigenResult<double> result = lobpcg(matrix_of<double>(a), {.count = 3});
+  REQUIRE(result.converged());
+  for (int k = 0; k < 3; ++k)
+    CHECK(std::abs(result.values[k] / (2 - 2 * std::cos((k + 1) * pi / 201)) - 1) < 1e-6);
+}
+
+TEST_CASE("LOBPCG gives up multigrid on an indefinite matrix with a positive diagonal", "[eigen]") {
+  std::vector<double> expected = spectrum({20, 19});
+  for (double& value : expected) value -= 1;
+  const Triplets a = laplacian({20, 19}, 1);
+  const EigenResult<double> result = lobpcg(matrix_of<double>(a), {.count = 3});
+  check_pairs(result, a, expected);
+  CHECK(result.method == "lobpcg");
+}
+
 }  // namespace krylith::testing

@@ -188,4 +188,21 @@ TEST_CASE("Every preconditioner takes a matrix with no rows or one", "[precondit
   }
 }
 
+TEST_CASE("FSAI suits CG on a matrix with Dirichlet rows", "[preconditioners]") {
+  const System<double> system(with_dirichlet_rows(scaled(diffusion({14, 13}), 100), 30));
+  LocalVector<double> x;
+  check_solved(solve(system.a, system.b, x, {Method::cg, Preconditioner::fsai}), system.reference, system.rhs,
+               x);
+}
+
+TEST_CASE("A full row and column make no preconditioner dense", "[preconditioners]") {
+  Triplets arrow = chain(5000);
+  for (Index i = 2; i < arrow.rows; ++i)
+    arrow.entries.insert(arrow.entries.end(), {{i, 0, 1e-6}, {0, i, 1e-6}});
+  const auto a = matrix_of<double>(arrow);
+  CHECK_THAT(error_of([&] { Spai(a).prepare(1); }), ContainsSubstring("full column"));
+  CHECK_THAT(error_of([&] { Fsai(a, {.power = 2}).prepare(1); }), ContainsSubstring("full column"));
+  CHECK(inversion_error(arrow, Ilut(a, {.pivot = false})) == inversion_error(arrow, Ilu(a)));
+}
+
 }  // namespace krylith::testing

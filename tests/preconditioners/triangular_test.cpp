@@ -157,4 +157,12 @@ TEST_CASE("Any NaN passes through a triangular solve", "[preconditioners]") {
   CHECK(std::isnan(x.get(a.rows() - 1)));
 }
 
+TEST_CASE("A stored zero without a mirror image leaves the factors symmetric", "[preconditioners]") {
+  Triplets entries = diffusion({6, 5});
+  for (Index i = 1; i + 5 < entries.rows; ++i) entries.entries.push_back({i, i + 5, 0});
+  const auto a = matrix_of<double>(entries);
+  for (const Square& m : {Square(Ilu(a)), Square(IncompleteCholesky(a))})
+    CHECK(distance(m, m.adjoint()) < 1e-13);
+}
+
 }  // namespace krylith::testing

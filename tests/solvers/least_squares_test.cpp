@@ -102,4 +102,13 @@ TEST_CASE("LSQR ends honestly where it has nothing to gain", "[methods]") {
   CHECK((z.rows() == 40 && z.norm() == 0));
 }
 
+TEST_CASE("LSQR says so if its preconditioner cannot square the entries", "[methods]") {
+  const System<double> system(scaled(laplacian({4, 3}), 1e200));
+  LocalVector<double> x;
+  CHECK_THAT(error_of([&] {
+               static_cast<void>(solve(system.a, system.b, x, {Method::lsqr, Preconditioner::jacobi}));
+             }),
+             ContainsSubstring("squared"));
+}
+
 }  // namespace krylith::testing

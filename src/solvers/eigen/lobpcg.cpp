@@ -26,8 +26,10 @@ namespace {
 template <class T>
 class Lobpcg {
  public:
-  Lobpcg(const Operator<T>& a, const Operator<T>* b, const Operator<T>* m, const EigenOptions& options)
+  Lobpcg(const Operator<T>& a, const Operator<T>* b, const Operator<T>* m, bool m_is_automatic,
+         const EigenOptions& options)
       : options_(options),
+        m_is_automatic_(m_is_automatic),
         backend_(a.backend()),
         n_(a.rows()),
         width_(std::min<Count>(n_,
@@ -38,7 +40,17 @@ class Lobpcg {
         s_(block(3 * width_)),
         as_(block(3 * width_)),
         bs_(b ? block(3 * width_) : s_),
-        spare_(block(3 * width_)) {}
+        spare_(block(3 * width_)) {
+    const auto* matrix = dynamic_cast<const LocalMatrix<T>*>(&a);
+    if (matrix == nullptr) return;
+    const Analysis analysis = matrix->analysis();
+    has_empty_rows_ = analysis.empty_rows > 0 && analysis.largest_row < 1e8 * analysis.smallest_row;
+    if (analysis.penalty_rows == 0 || options.largest) return;
+    start_weights_ = LocalVector<Real<T>>(matrix->row_weights()).template clone<T>();
+    start_weights_.scale(static_cast<Real<T>>(analysis.smallest_row));
+  }
+
+  [[nodiscard]] bool is_preconditioned() const { return m_ != nullptr; }
 
   EigenResult<T> run(const LocalVector<T>* guess) {
     EigenResult<T> result{.status = start(guess)};
@@ -60,6 +72,8 @@ class Lobpcg {
           options_.monitor && result.iterations > 0 && !options_.monitor(result.iterations, worst);
       if (is_cancelled_) continue;
       if (++result.iterations % 32 == 0) multiply_basis(0, kept_);
+      // Multigrid was chosen for the diagonal's sign, but is no help on an indefinite matrix.
+      if (m_is_automatic_ && values_[0] < -std::sqrt(epsilon<T>) * terms_[0][0].root()) m_ = nullptr;
       extend(moving);
       result.status = project(kept_ + std::ssize(moving), moving), is_fresh = false;
     }
@@ -101,6 +115,9 @@ class Lobpcg {
     LocalVector<T> random(columns(s_, 0, count).values, count);
     const Real<T> size = 1 / std::sqrt(static_cast<Real<T>>(n_));
     fill_uniform(random, 1, -size, size);
+    // A vector in the penalty rows would drown all other Ritz values in the rounding of its own.
+    for (Index j = 0; j < count && start_weights_.size() > 0; ++j)
+      backend_->run(n_, DiagonalProduct<T>{start_weights_, column(s_, j), {.y = column(s_, j)}});
     if (guess) guess->array().slice(0, Count{guessed} * n_).copy_to(column(s_, count), *backend_);
     multiply_basis(0, count + guessed);
     return project(count + guessed, {});
@@ -127,7 +144,8 @@ class Lobpcg {
       terms_ = norms_of(terms, terms, zeros<double>(width_, backend_).data());
     }
     const auto norms = norms_of(as_.data(), bs_.data(), values.data());
-    const double spread = std::max(-values_.front(), values_.back());  // For a vector that lies in empty rows
+    // A vector that lies in empty rows has no terms of its own.
+    const double spread = has_empty_rows_ ? std::max(-values_.front(), values_.back()) : 0;
     std::vector<Index> moving;
     residuals_.resize(width_), lengths_.resize(width_);
     for (Index j = 0; j < width_; ++j) {
@@ -190,6 +208,8 @@ class Lobpcg {
   }
 
   const EigenOptions& options_;
+  bool m_is_automatic_, has_empty_rows_ = false;
+  LocalVector<T> start_weights_;
   double tolerance_ = options_.tolerance.value_or(default_eigen_tolerance<T>);
   Real<T> sign_ = options_.largest ? -1 : 1;
   BackendPtr backend_;
@@ -241,11 +261,12 @@ EigenResult<T> lobpcg(const Operator<T>& a, const EigenOptions& options, const E
 
   const auto made = inputs.preconditioner ? nullptr : preconditioner_for(a, options, inputs.hints);
   const Operator<T>* m = made ? made.get() : inputs.preconditioner;
-  Lobpcg<T> solver(a, inputs.mass, m, options);
+  const bool is_automatic = made && options.preconditioning.preconditioner == Preconditioner::automatic;
+  Lobpcg<T> solver(a, inputs.mass, m, is_automatic, options);
   const double setup_seconds = watch.lap();
   EigenResult<T> result = solver.run(guess);
   a.backend()->synchronize();
-  result.method = m ? "lobpcg + " + m->name() : "lobpcg";
+  result.method = solver.is_preconditioned() ? "lobpcg + " + m->name() : "lobpcg";
   result.setup_seconds = setup_seconds, result.solve_seconds = watch.lap();
   return result;
 }

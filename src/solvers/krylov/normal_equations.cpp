@@ -3,11 +3,17 @@
 #include "krylith/base/sparse_product.hpp"
 #include "krylith/base/storage/checked_csr.hpp"
 #include "krylith/kernels/krylov/lsqr.hpp"
+#include "krylith/utils/fail.hpp"
 
 namespace krylith {
 
 template <class T>
 LocalMatrix<T> normal_equations(const LocalMatrix<T>& a, bool diagonal_only) {
+  using Limits = std::numeric_limits<Real<T>>;
+  if (const double size = a.analysis().largest_row;
+      size > std::sqrt(Limits::max()) || (size > 0 && size < std::sqrt(Limits::min())))
+    fail("entries of size {:g} cannot be squared for LSQR's preconditioner; scale the matrix, or use 'none'",
+         size);
   const LocalMatrix<T> adjoint = transpose(a, Transpose::conjugate);
   if (!diagonal_only) return adjoint * a;
   const CheckedCsr<T> rows = adjoint.checked_csr();

@@ -2,7 +2,9 @@
 
 #include "krylith/base/algebra/arithmetic.hpp"
 #include "krylith/base/sparse_product.hpp"
+#include "krylith/base/storage/blocks.hpp"
 #include "krylith/base/storage/layout_storage.hpp"
+#include "krylith/base/storage/survey.hpp"
 #include "krylith/kernels/approximate_inverse.hpp"
 #include "krylith/solvers/configuration/description.hpp"
 #include "krylith/solvers/preconditioners/jacobi.hpp"
@@ -15,17 +17,29 @@ using namespace kernels;
 namespace {
 
 template <class T>
+CheckedCsr<T> sparse_product(const LocalMatrix<T>& a, const LocalMatrix<T>& b) {
+  const double entries = estimate_product_entries(a.checked_csr(), b.checked_csr());
+  if (entries > std::max(1e7, 100.0 * a.nonzeros()))
+    fail(
+        "a nearly full column would give the approximate inverse {:.0e} entries to set up; use 'ilu' or "
+        "'ilut'",
+        entries);
+  return (a * b).checked_csr();
+}
+
+template <class T>
 CheckedCsr<T> choose_pattern(const LocalMatrix<T>& a, const ApproximateInverseOptions& options,
                              bool only_lower) {
   CheckedCsr<T> power = a.checked_csr();
   if (options.power > 1) {
     LocalMatrix<T> scaled(CheckedCsr<T>(power, power.values.clone(a.backend())).arrays());
     scale_rows(LocalVector<T>(jacobi_factors(a)), scaled);
-    for (int k = 1; k < options.power; ++k)
-      power = ((k == 1 ? scaled.clone() : LocalMatrix<T>(power.arrays())) * scaled).checked_csr();
+    power = scaled.checked_csr();
+    for (int k = 1; k < options.power; ++k) power = sparse_product(LocalMatrix<T>(power.arrays()), scaled);
   }
-  const Csr<T> chosen = extract_csr(Strongest<T>{power.layout(), only_lower, options.longest_row}, a.rows(),
-                                    a.rows(), power.entries() + a.rows(), a.backend());
+  const Csr<T> chosen = extract_csr(
+      Strongest<T>{power.layout(), only_lower ? a.survey()->kinds.data() : nullptr, options.longest_row},
+      a.rows(), a.rows(), power.entries() + a.rows(), a.backend());
   return {Pattern::trusted(a.rows(), a.rows(), chosen.row_offsets, chosen.columns), chosen.values};
 }
 
@@ -72,7 +86,7 @@ Prepared<T> set_up_spai(const LocalMatrix<T>& a, const ApproximateInverseOptions
   const CheckedCsr<T> given = a.checked_csr(), pattern = choose_pattern(a, options, false);
   LocalMatrix<T> b(CheckedCsr<T>(given, given.values.clone(a.backend())).arrays());
   scale_rows(weights, b);
-  solve_on_rows((b * transpose(b, Transpose::conjugate)).checked_csr(), b.checked_csr().layout(), 1, pattern);
+  solve_on_rows(sparse_product(b, transpose(b, Transpose::conjugate)), b.checked_csr().layout(), 1, pattern);
   LocalMatrix<T> m(pattern.arrays());
   scale_columns(weights, m);
   return made_of<T>(

@@ -4,6 +4,7 @@
 #include "krylith/base/algebra/extract.hpp"
 #include "krylith/base/algebra/index_lists.hpp"
 #include "krylith/base/sparse_product.hpp"
+#include "krylith/base/storage/blocks.hpp"
 #include "krylith/base/storage/layout_storage.hpp"
 #include "krylith/kernels/elimination.hpp"
 #include "krylith/solvers/configuration/description.hpp"
@@ -48,6 +49,13 @@ template <class T>
 MatrixPtr<T> with_fill(const LocalMatrix<T>& a, const LocalMatrix<T>& lower, const LocalMatrix<T>& upper) {
   return shared(
       add(1, a, 0, lower_triangle(lower, WithDiagonal::no) * upper_triangle(upper, WithDiagonal::no)));
+}
+
+/// A Hermitian matrix may store a zero whose mirror image it lacks, and only one factor could fill in there.
+template <class T>
+MatrixPtr<T> with_mirrors(const MatrixPtr<T>& a) {
+  if (reduce(a->backend(), a->rows(), SketchMirror{a->checked_csr().view()}) == 0) return a;
+  return shared(add(1, *a, 0, transpose(*a)));
 }
 
 /// An entry of level p comes from two whose levels add up to p - 1. Saad, Iterative Methods for Sparse Linear
@@ -115,6 +123,9 @@ MatrixPtr<T> with_large_fill(const MatrixPtr<T>& a, const IlutOptions& options) 
   MatrixPtr<T> kept = a;
   for (Count before = 0; kept->nonzeros() > 1.2 * before && before < 0.8 * most;) {
     before = kept->nonzeros();
+    // A full row and column would make every position a candidate.
+    if (const Pattern so_far = kept->checked_csr(); estimate_product_entries(so_far, so_far) > 50 * most)
+      break;
     ByLevels<T> ordered(*with_fill(*a, *kept, *kept), RowOrder::given);
     const CheckedCsr<T> candidates = ordered.matrix;
     const Array<T> inverses = eliminate(ordered);
@@ -145,7 +156,7 @@ Prepared<T> factor_definitely(const LocalMatrix<T>& a, const IluOptions& options
   if (const Analysis analysis = a.analysis();
       analysis.symmetry == Symmetry::none || !analysis.diagonal_has_one_sign())
     fail("incomplete Cholesky needs a Hermitian matrix whose diagonal has one sign; use 'ilu' for others");
-  const ByLevels<T> filled(*with_levels(a.share_matrix(), options.levels), RowOrder::given);
+  const ByLevels<T> filled(*with_levels(with_mirrors(a.share_matrix()), options.levels), RowOrder::given);
   for (Real<T> shift = 0; shift < 1e6; shift = std::max<Real<T>>(4 * shift, 1.0 / 256)) {
     ByLevels<T> ordered = filled;
     const Array<Index> indefinite = zeros<Index>(1, a.backend());
@@ -164,7 +175,9 @@ Ilu<T>::Ilu(const LocalMatrix<T>& a, const IluOptions& options, RowOrder order)
     : MatrixPreconditioner<T>(
           order == RowOrder::given ? "ilu" : "multicolor-ilu", a, [=](const LocalMatrix<T>& given) {
             const auto [matrix, rows] = FullDiagonal<T>(given);
-            return factor(*with_levels(matrix, options.levels), order, rows, given.is_hermitian());
+            const bool is_symmetric = given.analysis().symmetry != Symmetry::none && rows.empty();
+            return factor(*with_levels(is_symmetric ? with_mirrors(matrix) : matrix, options.levels), order,
+                          rows, given.is_hermitian());
           }) {
   check_ranges(options);
 }
