@@ -146,11 +146,17 @@ HWY_INLINE void run_rows(const kernels::SumAcross<T>& kernel, Count begin, Count
       std::fill_n(totals, size, kernels::Native<T>{});
       const auto length = [&](Count l) { return std::clamp<Count>(lines.length(l) - first, 0, size); };
       for (Count l = first_line, shared = 0; l < last_line; ++l) {
-        // Four lines at a time keep more of the memory's requests in flight. Lines never get shorter.
-        if ((l - first_line) % 4 == 0 && (shared = l + 4 <= last_line ? length(l) : 0) > 0) {
-          const auto a = lines.terms(l, steps), b = lines.terms(l + 1, steps), c = lines.terms(l + 2, steps),
-                     d = lines.terms(l + 3, steps);
-          for (Count k = first; k < first + shared; ++k) totals[k - first] += (a(k) + b(k)) + (c(k) + d(k));
+        // Several lines at a time keep more of the memory's requests in flight. Lines never get shorter.
+        constexpr int together = is_complex<T> || !std::is_empty_v<decltype(steps)> ? 4 : 8;
+        if ((l - first_line) % together == 0 && (shared = l + together <= last_line ? length(l) : 0) > 0) {
+          const auto four_from = [&](Count top) HWY_ATTR {
+            return [a = lines.terms(top, steps), b = lines.terms(top + 1, steps),
+                    c = lines.terms(top + 2, steps), d = lines.terms(top + 3, steps)](Count k)
+                       HWY_ATTR { return (a(k) + b(k)) + (c(k) + d(k)); };
+          };
+          const auto upper = four_from(l), lower = four_from(l + together - 4);
+          for (Count k = first; k < first + shared; ++k)
+            totals[k - first] += together == 4 ? upper(k) : upper(k) + lower(k);
         }
         const auto term = lines.terms(l, steps);
         for (Count k = shared, end = length(l); k < end; ++k) totals[k] += term(first + k);
@@ -161,10 +167,10 @@ HWY_INLINE void run_rows(const kernels::SumAcross<T>& kernel, Count begin, Count
   }
 }
 
-/// Takes four rows at a time, so that x and the band's part are loaded once for them all.
+/// Takes eight rows at a time, so that x and the band's part are loaded once for them all.
 template <std::floating_point T>
 HWY_INLINE void run_rows(const kernels::MirroredBands<T>& kernel, Count begin, Count end) {
-  constexpr int together = 4;
+  constexpr int together = 8;
   const T* x = kernel.x;
   for (Count band = begin; band < end; ++band) {
     T* part = kernel.parts + band * kernel.n;
@@ -200,13 +206,37 @@ HWY_INLINE void run_rows(const kernels::SubstitutePacked<T>& kernel, Count /*beg
     const T *entries = row(i), value = x[i] /= entries[i];
     for (Count j = 0; j < i; ++j) x[j] -= entries[j] * value;
   }
-  for (Count i = 0; !kernel.transposed && i < kernel.size; ++i) {
-    // A pack would have to wait for the stores of the latest values.
-    const Count settled = std::max<Count>(i - 4, 0);
-    T rest = x[i] - sum_products<1, false>(row(i), x, settled);
-    for (Count j = settled; j < i; ++j) rest -= row(i)[j] * x[j];
-    x[i] = rest / row(i)[i];
+  if (kernel.transposed) return;
+  // A pack would have to wait for the stores of the latest values, so several rows go side by side instead.
+  Count top = 0;
+  const auto solve_rows = [&]<int Rows>() HWY_ATTR {
+    for (; top + Rows <= kernel.size; top += Rows) {
+      T rests[Rows];
+      for (int r = 0; r < Rows; ++r) rests[r] = x[top + r];
+      for (Count j = 0; j < top; ++j) {
+        for (int r = 0; r < Rows; ++r) rests[r] -= row(top + r)[j] * x[j];
+      }
+#pragma GCC unroll 4
+      for (int r = 0; r < Rows; ++r) {
+        x[top + r] = rests[r] /= row(top + r)[top + r];
+        for (int below = r + 1; below < Rows; ++below) rests[below] -= row(top + below)[top + r] * rests[r];
+      }
+    }
+  };
+  solve_rows.template operator()<4>();
+  solve_rows.template operator()<1>();
+}
+
+/// Asks for the members and the values of a later row, as the two loads of a term wait for each other.
+template <std::floating_point T>
+HWY_INLINE void fold_row(const kernels::SumMembers<T>& kernel, Count row, Count& sum) {
+  const kernels::SegmentedRows& rows = kernel.rows;
+  const Count later = rows.offsets[row] + 1024;
+  if (later < rows.offsets[rows.segments[rows.count].row]) {
+    __builtin_prefetch(kernel.x + kernel.members[later], 0, 2);
+    prefetch_ahead(kernel.members + later, 1);
   }
+  kernels::fold_row(kernel, row, sum);
 }
 
 /// The inclusive prefix sums of the lanes.

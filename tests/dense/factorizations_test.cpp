@@ -81,6 +81,14 @@ SCALAR_TEST_CASE("LU pivots, solves and inverts", "[dense]") {
   }
 }
 
+TEST_CASE("LU solves a system of several panels", "[dense]") {
+  constexpr Index n = 1100;
+  LocalVector<double> entries(n * n, 0, tested()), expected(n, 0, tested());
+  fill_uniform(entries, 1, -1.0, 1.0), fill_uniform(expected, 2);
+  const LocalMatrix a(Dense<double>{n, n, entries.array()});
+  CHECK(approximately_equal(DenseLu(a).solve(a * expected), expected, 1e-8));
+}
+
 SCALAR_TEST_CASE("QR gives orthonormal columns, and solves least-squares problems", "[dense]") {
   using T = TestType;
   Random random(is_complex<T>);

@@ -4,6 +4,7 @@
 
 #include "krylith/base/dense/arrays.hpp"
 #include "krylith/base/launch.hpp"
+#include "krylith/base/vectors/line_sums.hpp"
 #include "krylith/kernels/dense/factors.hpp"
 
 namespace krylith {
@@ -49,6 +50,34 @@ kernels::FirstFault find_bad_pivot(Factorization kind, const LocalMatrix<T>& a, 
 }
 
 blas::Matrix block_at(void* values, Index rows, Index vectors) { return {values, rows, vectors, rows}; }
+
+constexpr Index panel_width = 512;
+
+/// x = U^-1 L^-1 x on the host. BLAS would take one thread, so it gets only the blocks on the diagonal.
+template <class T>
+void substitute_by_panels(const Dense<T>& factors, T* x) {
+  const Index n = factors.rows;
+  const auto eliminate = [&](Index first, bool lower) {
+    const Index width = std::min(panel_width, n - first);
+    const blas::Matrix diagonal = blas_matrix(factors.block(first, first, width, width));
+    call(factors,
+         blas::Trsm{lower ? 'L' : 'U', 'N', lower ? 'U' : 'N', diagonal, block_at(x + first, width, 1)});
+    const Index top = lower ? first + width : 0, rows = lower ? n - top : first;
+    const T* columns = factors.values.data() + first * factors.column_stride() + top;
+    sum_lines<T>(factors.values.backend(),
+                 {.a = columns,
+                  .count = width,
+                  .width = rows,
+                  .stride = factors.line_stride(),
+                  .b = x + first,
+                  .b_line_step = 1,
+                  .b_step = 0},
+                 Direction::across, -1, 1, x + top);
+  };
+  for (Index first = 0; first < n; first += panel_width) eliminate(first, true);
+  for (Index first = (n - 1) / panel_width * panel_width; first >= 0; first -= panel_width)
+    eliminate(first, false);
+}
 
 /// U^-1 L^-1 P on the host. Each panel of L^-1 starts with zeros, and skipping them saves 30% of the work.
 template <class T>
@@ -130,6 +159,8 @@ void DenseLu<T>::substitute(const T* b, T* x, Index vectors) const {
   if (tiny_ && vectors <= few_vectors) return tiny_->substitute(b, x, vectors);
   const Index n = factors_.rows;
   this->backend()->run(Count{n} * vectors, kernels::PermuteRows<T>{n, permutation_, b, x});
+  if (this->backend()->is_host() && !is_complex<T> && vectors == 1 && n > 2 * panel_width)
+    return substitute_by_panels(factors_, x);
   call(factors_, blas::Trsm{'L', 'N', 'U', blas_matrix(factors_), block_at(x, n, vectors)});
   call(factors_, blas::Trsm{'U', 'N', 'N', blas_matrix(factors_), block_at(x, n, vectors)});
 }
