@@ -22,7 +22,7 @@ struct Goal {
 struct Mean {
   std::string name;
   double bound;
-  auto operator<=>(const Mean&) const = default;
+  bool operator<(const Mean& other) const { return name < other.name; }
 };
 
 struct Row {

@@ -58,7 +58,7 @@ TEMPLATE_TEST_CASE("Of many solutions, LSQR finds the shortest", "[methods]", do
 TEST_CASE("LSQR's preconditioner is built on the normal equations, and leaves the solution as it is",
           "[methods]") {
   Triplets a = tall(true);
-  for (auto& [i, j, value] : a.entries) value *= 1 + j * j / 8;
+  for (auto& [i, j, value] : a.entries) value *= 1 + (j * j >> 3);
   const System<ComplexDouble> system(a);
   int previous = std::numeric_limits<int>::max();
   for (const auto preconditioner : {Preconditioner::none, Preconditioner::jacobi, Preconditioner::direct}) {

@@ -1,6 +1,8 @@
 // Solves with the factors of many small matrices. Traffic: the factors once, however many vectors there are.
 #pragma once
 
+#include <algorithm>
+
 #include "krylith/kernels/dense/batch_factors.hpp"
 
 namespace krylith::kernels {
@@ -43,7 +45,7 @@ struct SolveBatch : SmallMatrixKernel<T, Size> {
   /// For a CPU, which keeps part of a row in registers while it takes the other rows from it.
   template <class Matrix>
   KRYLITH_INLINE void invert(const Matrix& a, Count index) const {
-    constexpr int width = Size < 32 ? Size : 32;
+    constexpr int width = std::min(Size, 32);
     const bool is_lu = factors.kind == Factorization::lu;
     alignas(64) V x[Size][width];
     const auto finish_row = [&](int i, int from, int to, int step, V scale) __attribute__((always_inline)) {
